@@ -1,0 +1,1 @@
+"""Hora: code owns order, evidence, git and records; models write and judge; people decide."""

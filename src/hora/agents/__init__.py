@@ -1,0 +1,1 @@
+"""Work orders, reports, and the agents that carry them out."""

@@ -1,0 +1,1 @@
+"""Commands and terminal display. No decisions are made here."""

@@ -1,0 +1,1 @@
+"""One check a file: a commit and the spec in, evidence out."""

@@ -1,0 +1,1 @@
+"""Parsing, resolving and linting `specs/`."""

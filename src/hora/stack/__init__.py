@@ -1,0 +1,1 @@
+"""The handbook, packs, skills, and running a stack's commands."""

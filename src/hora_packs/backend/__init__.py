@@ -1,0 +1,1 @@
+"""The FastAPI backend: handbook, boilerplate and skills."""

@@ -1,0 +1,1 @@
+"""Skills that hold for any stack."""

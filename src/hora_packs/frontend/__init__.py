@@ -1,0 +1,1 @@
+"""The React frontend: handbook, boilerplate and skills."""

@@ -1,0 +1,1 @@
+"""Skills for specifying, reviewing and explaining."""
