@@ -1,0 +1,66 @@
+"""What accepted features have put on record: their contracts, their tests and their acceptance runs."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from hora.base.errors import HoraError
+from hora.records.page import as_text
+from hora.records.store import Store
+
+Fragment = dict[str, Any]
+
+
+class Contracts:
+    """A fragment is a draft until its feature lands."""
+
+    def __init__(self, store: Store, versions: Sequence[str]) -> None:
+        """`versions` ascend to the one being built."""
+        self.store, self.versions = store, versions
+
+    def _read(self, name: str) -> Fragment | None:
+        try:
+            fragment: Fragment | None = json.loads(self.store.read(name) or "null")
+        except json.JSONDecodeError as error:
+            raise HoraError(f".hora/{name} is not valid JSON ({error}). Restore it with git.") from None
+        return fragment
+
+    def _draft(self, feature: str) -> str:
+        return f"contracts/{self.versions[-1]}/{feature}.draft.json"
+
+    def landed(self, feature: str) -> Fragment | None:
+        found = (self._read(f"contracts/{version}/{feature}.json") for version in reversed(self.versions))
+        return next(filter(None, found), None)
+
+    def draft(self, feature: str) -> Fragment | None:
+        return self._read(self._draft(feature))
+
+    def latest(self, feature: str) -> Fragment | None:
+        return self.draft(feature) or self.landed(feature)
+
+    def save_draft(self, feature: str, fragment: Fragment) -> None:
+        self.store.write(self._draft(feature), json.dumps(fragment, indent=1, ensure_ascii=False) + "\n")
+
+    def land(self, feature: str) -> None:
+        if text := self.store.read(self._draft(feature)):
+            self.store.write(f"contracts/{self.versions[-1]}/{feature}.json", text)
+            self.store.write(self._draft(feature), None)
+
+
+def accepted_tests(store: Store, repository: str) -> list[str]:
+    """`<suite> <name>` of every test that passed when the release branch last moved."""
+    return store.read(f"tests/{repository}.txt").splitlines()
+
+
+def save_accepted_tests(store: Store, repository: str, names: Iterable[str]) -> None:
+    store.write(f"tests/{repository}.txt", "".join(f"{name}\n" for name in sorted(set(names))))
+
+
+def log_acceptance(store: Store, version: str, feature: str, verdict: str, lines: Iterable[str]) -> None:
+    name = f"acceptance/{version}/{feature}.md"
+    text = store.read(name) or f"# Acceptance of #{feature}\n"
+    when = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
+    number = 1 + text.count("\n## Run ")
+    facts = "".join(f"- {as_text(line)}\n" for line in lines)
+    store.write(name, f"{text}\n## Run {number}\n\nVerdict: **{verdict}**, {when}\n\n{facts}")

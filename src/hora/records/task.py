@@ -1,0 +1,126 @@
+"""A feature's task file: its checkpoints, what proves its criteria, its findings and its history."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from hora.base.text import digest
+from hora.records.page import Entry, as_text, comment
+from hora.records.store import Store
+
+State = Literal["open", "passed", "not-applicable", "claimed", "blocked"]
+Outcome = Literal["passed", "failed", "asked", "sent back", "allowed"]
+_NUMBERED = re.compile(r"\**(\d+)\. ")
+_HISTORY, _CRITERIA, _FINDINGS, _RULINGS = "History", "Criteria", "Findings", "Rulings"
+
+
+def pack_commits(commits: Mapping[str, str]) -> str:
+    return ", ".join(f"{name}@{commit[:12]}" for name, commit in commits.items())
+
+
+def unpack_commits(text: str) -> dict[str, str]:
+    return {name: commit for name, _, commit in (pair.rpartition("@") for pair in text.split(", ") if pair)}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A checkpoint's place in the file."""
+
+    key: str  # Its number, followed by `@<repository>` for a frontend after the first.
+    gate: str
+    title: str
+
+
+class Task:
+    def __init__(self, store: Store, version: str, feature: str) -> None:
+        self.store, self.feature, self.name = store, feature, f"tasks/{version}/{feature}.md"
+        self.page = store.page(self.name)
+        self._ticks: dict[str, Entry] = {}
+        for part in self.page.parts:
+            if part.title in (_HISTORY, _CRITERIA, _FINDINGS, _RULINGS):
+                continue
+            repository = part.title.partition(" gate: ")[2]
+            for entry in part.entries:
+                if entry.checked is not None and (number := _NUMBERED.match(entry.text)):
+                    self._ticks.setdefault(number[1] + (f"@{repository}" if repository else ""), entry)
+
+    def save(self) -> None:
+        self.store.save(self.name)
+
+    def lay_out(self, title: str, spec_digest: str, repositories: Iterable[str], lines: Iterable[Line]) -> None:
+        head = self.page.parts[0]
+        others = [b for b in head.blocks if not str(b).startswith(("# ", "<!-- spec:", "<!-- repositories:"))]
+        head.blocks = [
+            f"# #{self.feature}  {as_text(title)}\n",
+            comment({"spec": f"{self.feature} @ sha256:{spec_digest}"}) + "\n",
+            comment({"repositories": ", ".join(repositories) or "none"}) + "\n",
+            *others,
+        ]
+        for line in lines:
+            if line.key not in self._ticks:
+                self._ticks[line.key] = self.page.part(line.gate).add(Entry(line.title, checked=False))
+
+    def tick(self, key: str) -> Entry:
+        return self._ticks.get(key) or Entry("", checked=False)
+
+    def state(self, key: str) -> State:
+        tick = self.tick(key)
+        if not tick.checked:
+            return "open"
+        if tick["spec"] and tick["n/a"]:
+            return "not-applicable"
+        return "passed" if tick["spec"] and tick["basis"] else "claimed"
+
+    # History: one line for each attempt and each send-back. Caps are counted from it.
+
+    def log(self, text: str, outcome: Outcome, **fields: str) -> None:
+        self.page.part(_HISTORY).add(Entry(text, {"outcome": outcome, **fields}))
+
+    def history(self, **where: str) -> list[Entry]:
+        return [e for e in self.page.entries(_HISTORY) if all(e[key] == value for key, value in where.items())]
+
+    def since_allowed(self) -> list[Entry]:
+        """The history since a person last let the feature go past a cap."""
+        entries = self.history()
+        last = max((n for n, entry in enumerate(entries) if entry["outcome"] == "allowed"), default=-1)
+        return entries[last + 1 :]
+
+    # Criteria: which repository proves each, and the digest of its tests when they were seen to fail.
+
+    def criteria(self) -> dict[str, Entry]:
+        return {entry["id"]: entry for entry in self.page.entries(_CRITERIA)}
+
+    def assign(self, item_id: str, text: str, repository: str) -> None:
+        if known := self.criteria().get(item_id):
+            known.set(text, {"id": item_id, "repository": repository}, None)
+        else:
+            self.page.part(_CRITERIA).add(Entry(text, {"id": item_id, "repository": repository}))
+
+    def forget_criteria(self, keep: Iterable[str]) -> None:
+        kept = set(keep)
+        for part in (part for part in self.page.parts if part.title == _CRITERIA):
+            part.blocks = [b for b in part.blocks if isinstance(b, str) or not b["id"] or b["id"] in kept]
+
+    # Findings and debts: open until a reviewer at the checkpoint in `due` finds them settled.
+
+    def findings(self) -> list[Entry]:
+        return [entry for entry in self.page.entries(_FINDINGS) if entry["id"]]
+
+    def open_findings(self) -> list[Entry]:
+        return [entry for entry in self.findings() if entry.checked is False]
+
+    def add_finding(self, text: str, blocks: bool, **fields: str) -> Entry:
+        finding_id = "f_" + digest(self.feature, text, length=6)
+        if known := next((entry for entry in self.findings() if entry["id"] == finding_id), None):
+            known.update(False if blocks else None, **fields)
+            return known
+        return self.page.part(_FINDINGS).add(Entry(text, {"id": finding_id, **fields}, False if blocks else None))
+
+    # Rulings: a reviewer's leave to change frozen files.
+
+    def rulings(self) -> list[Entry]:
+        return list(self.page.entries(_RULINGS))
+
+    def add_ruling(self, reason: str, **fields: str) -> None:
+        self.page.part(_RULINGS).add(Entry(reason, fields))

@@ -1,0 +1,151 @@
+"""One repository, driven through git's command line whatever the person's own configuration is."""
+
+import os
+import subprocess
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from hora.base.errors import HoraError
+
+_TRANSPORT = ("GIT_SSH", "GIT_ASKPASS", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_EXEC_PATH")
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "commit.gpgSign=false",
+    "tag.gpgSign=false",
+    "color.ui=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+)
+_PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
+_ABSENT = "0 " + "0" * 40
+
+
+@dataclass(frozen=True)
+class Merge:
+    tree: str  # With conflict markers in the files that conflict.
+    conflicts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Repo:
+    path: Path
+
+    def run(
+        self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None, allow: Collection[int] = (0,)
+    ) -> subprocess.CompletedProcess[str]:
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_TRANSPORT)}
+        # Without the ceiling, a folder that is not a repository would stand for the one around it.
+        inherited |= {"GIT_CEILING_DIRECTORIES": str(self.path.parent), "GIT_LITERAL_PATHSPECS": "1"}
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            done = subprocess.run(
+                ["git", "-C", str(self.path), *settings, *args],
+                input=stdin.encode(errors="surrogateescape"),
+                capture_output=True,
+                env=inherited | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"} | dict(env or {}),
+                timeout=600,
+                start_new_session=True,  # Git finishes its write even if we are killed.
+            )
+        except FileNotFoundError:
+            raise HoraError("git is not on PATH. Install git 2.38 or later.") from None
+        except subprocess.TimeoutExpired:
+            raise HoraError(f"`git {args[0]}` in {self.path} did not finish in 10 minutes.") from None
+        out, err = (stream.decode(errors="surrogateescape") for stream in (done.stdout, done.stderr))
+        if done.returncode not in allow:
+            raise HoraError(f"`git {' '.join(args[:2])}` failed in {self.path}: {(err or out).strip()}")
+        return subprocess.CompletedProcess(args, done.returncode, out, err)
+
+    def git(self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+        return self.run(*args, stdin=stdin, env=env).stdout.strip()
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / ".git").exists()
+
+    @cached_property
+    def git_dir(self) -> Path:
+        return Path(self.git("rev-parse", "--path-format=absolute", "--git-common-dir"))
+
+    def setting(self, name: str) -> str:
+        return self.run("config", "--get", name, allow=(0, 1)).stdout.strip()
+
+    @cached_property
+    def _identity(self) -> dict[str, str]:
+        name, email = self.setting("user.name") or "Hora", self.setting("user.email") or "hora@localhost"
+        return {f"GIT_{who}_{k}": v for who in ("AUTHOR", "COMMITTER") for k, v in (("NAME", name), ("EMAIL", email))}
+
+    def resolve(self, revision: str) -> str:
+        """The object's id, or nothing if there is no such object."""
+        return self.run("rev-parse", "--verify", "--quiet", revision, allow=(0, 1)).stdout.strip()
+
+    def tip(self, branch: str) -> str:
+        return self.resolve(f"refs/heads/{branch}")
+
+    def tree(self, commit: str) -> str:
+        return self.git("rev-parse", f"{commit}^{{tree}}")
+
+    def current_branch(self) -> str:
+        return self.run("symbolic-ref", "--quiet", "--short", "HEAD", allow=(0, 1)).stdout.strip()
+
+    def move(self, branch: str, new: str, old: str) -> None:
+        """Moves the branch only if it is still at `old`. With no `old`, it must not exist yet."""
+        self.git("update-ref", f"refs/heads/{branch}", new, old)
+
+    def contains(self, commit: str, ancestor: str) -> bool:
+        return self.run("merge-base", "--is-ancestor", ancestor, commit, allow=(0, 1, 128)).returncode == 0
+
+    def merge_base(self, one: str, other: str) -> str:
+        return self.git("merge-base", one, other)
+
+    def merge(self, ours: str, theirs: str) -> Merge:
+        args = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs)
+        tree, *conflicts = filter(None, self.run(*args, allow=(0, 1)).stdout.split("\0"))
+        return Merge(tree, tuple(dict.fromkeys(conflicts)))
+
+    def commit(self, tree: str, parents: Iterable[str], message: str) -> str:
+        flags = [word for parent in dict.fromkeys(parents) for word in ("-p", parent)]
+        return self.git("commit-tree", tree, *flags, stdin=message, env=self._identity)
+
+    def files(self, commit: str) -> dict[str, str]:
+        """Each path with its mode and blob."""
+        rows = (row.split("\t", 1) for row in self.run("ls-tree", "-rz", commit).stdout.split("\0") if row)
+        return {path: f"{meta.split()[0]} {meta.split()[2]}" for meta, path in rows}
+
+    def changes(self, old: str, new: str) -> dict[str, str]:
+        """Each changed path with `A`, `M`, `T` or `D`."""
+        words = self.run("diff-tree", "-rz", "--no-renames", "--name-status", old, new, "--").stdout.split("\0")
+        return dict(zip(words[1::2], words[0::2], strict=False))
+
+    def diff(self, old: str, new: str, paths: Sequence[str], *options: str) -> str:
+        if not paths:
+            return ""
+        return self.run("diff-tree", "-rp", *_PLAIN_DIFF, *options, old, new, "--", *paths).stdout
+
+    def take(self, tree: str, source: str, paths: Collection[str]) -> str:
+        """`tree`, with `paths` as `source` has them."""
+        if not paths:
+            return tree
+        index = self.git_dir / f"hora-{os.getpid()}.index"
+        env = {"GIT_INDEX_FILE": str(index)}
+        wanted = self.files(source)
+        try:
+            self.git("read-tree", tree, env=env)
+            rows = "".join(f"{wanted.get(path, _ABSENT)}\t{path}\0" for path in paths)
+            self.git("update-index", "-z", "--index-info", stdin=rows, env=env)
+            return self.git("write-tree", env=env)
+        finally:
+            index.unlink(missing_ok=True)
+
+    def uncommitted(self) -> list[str]:
+        rows = self.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no").stdout.split("\0")
+        return [row[3:] for row in rows if row]
+
+    def commit_paths(self, paths: Sequence[str], message: str) -> None:
+        """Commits these paths of the checkout, and nothing else that is changed or staged."""
+        self.git("add", "--all", "--", *paths)
+        if self.run("diff", "--cached", "--quiet", "--", *paths, allow=(0, 1)).returncode:
+            self.git("commit", "--quiet", "--no-verify", "-F", "-", "--", *paths, stdin=message, env=self._identity)

@@ -1,0 +1,96 @@
+"""`docs/stack/stack.toml`: all that the engine knows about a stack."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pathspec import GitIgnoreSpec
+
+from hora.base.errors import HoraError
+from hora.base.files import read_text
+
+T = TypeVar("T")
+Severity = Literal["low", "medium", "high", "critical"]
+SEVERITIES: tuple[Severity, ...] = ("low", "medium", "high", "critical")
+PathKind = Literal["tests", "acceptance", "runner", "generated", "dependencies", "shared", "installed"]
+FOLDER = "docs/stack"
+
+_BOTH = ("install", "lint", "test", "live_test", "scan", "serve")
+_REQUIRED = {"backend": (*_BOTH, "migrate", "seed", "stub", "export_contract"), "frontend": _BOTH}
+
+
+@cache
+def _matcher(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(patterns)
+
+
+@dataclass(frozen=True)
+class Origin:
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    kind: Literal["backend", "frontend"]
+    source: str
+    commands: dict[str, str]
+    paths: dict[PathKind, tuple[str, ...]]
+    assertion: str
+    version: str = ""
+    placeholders: dict[str, str] = field(default_factory=dict)
+    extra_files: dict[str, str] = field(default_factory=dict)
+    skills: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    ready: str = "/"
+    suppression: str = ""
+    blocking_severity: Severity = "medium"
+    states: tuple[str, ...] = ()
+    widths: tuple[int, ...] = (1280,)
+    manifests: dict[Literal["roles", "screens", "messages"], str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if missing := [name for name in _REQUIRED[self.kind] if name not in self.commands]:
+            raise ValueError(f"a {self.kind} needs these commands: {', '.join(missing)}")
+        for pattern in (self.assertion, self.suppression):
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+
+    def holds(self, path: str, *kinds: PathKind) -> bool:
+        return any(_matcher(self.paths.get(kind, ())).match_file(path) for kind in kinds)
+
+    def blocks(self, severity: Severity) -> bool:
+        return SEVERITIES.index(severity) >= SEVERITIES.index(self.blocking_severity)
+
+
+@dataclass(frozen=True)
+class Handbook:
+    origins: dict[str, Origin]
+
+
+def explain(error: Any) -> str:
+    """A pydantic error as one line for each problem."""
+    return "\n".join(f"- {'.'.join(map(str, e['loc'])) or 'the whole'}: {e['msg']}" for e in error.errors()[:20])
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    from pydantic import TypeAdapter, ValidationError  # Gates unpickle an Origin, and should not pay for this.
+
+    try:
+        return TypeAdapter(shape).validate_python(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise HoraError(f"{path} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        raise HoraError(f"{path} has settings that cannot be used:\n{explain(error)}") from None
+
+
+def load_handbook(root: Path) -> Handbook:
+    for name in ("README.md", "stack.toml"):
+        if not (root / FOLDER / name).is_file():
+            raise HoraError(
+                f"The stack handbook {FOLDER}/{name} is missing, and Hora never guesses a stack. "
+                "Run `hora init .` to add the handbook of the installed packs, or write your own."
+            )
+    return read_toml(root / FOLDER / "stack.toml", Handbook)
