@@ -1,0 +1,1 @@
+"""One package per feature. They are found by scanning, so nothing is listed here."""

@@ -1,0 +1,83 @@
+"""The clients behind the test fixtures."""
+
+import asyncio
+import json
+import os
+from collections.abc import Callable
+from typing import Any
+
+import httpx
+
+from app.core.settings import ROOT
+from tools.stub import Stub, stub_document
+
+ROLES = ROOT / "hora" / "roles.json"
+
+
+class InProcess(httpx.BaseTransport):
+    """Calls the app without a socket. The operations that `stub` knows never reach the app."""
+
+    def __init__(
+        self,
+        app: Any,
+        stub: Stub | None = None,
+        before: Callable[[], None] | None = None,
+        *,
+        reraise: bool = True,
+    ) -> None:
+        self._transport = httpx.ASGITransport(app, raise_app_exceptions=reraise)
+        self._stub = stub
+        self._before = before
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        if self._before:
+            self._before()
+        path = request.url.raw_path.decode().partition("?")[0]
+        if self._stub and (answer := self._stub.answer(request.method, path)):
+            status, body = answer
+            return httpx.Response(
+                status, content=body, headers={"Content-Type": "application/json"} if body else {}
+            )
+        request.read()
+        return asyncio.run(self._call(request))
+
+    async def _call(self, request: httpx.Request) -> httpx.Response:
+        response = await self._transport.handle_async_request(request)
+        return httpx.Response(response.status_code, headers=response.headers, content=await response.aread())
+
+
+def stub_for(app: Any) -> Stub | None:
+    if not os.environ.get("HORA_STUB"):
+        return None
+    from fastapi.routing import iter_route_contexts
+
+    routes = iter_route_contexts(app.routes)
+    return Stub(
+        stub_document(), [(method, route.path or "") for route in routes for method in route.methods or ()]
+    )
+
+
+def roles_manifest() -> dict[str, Any]:
+    return json.loads(ROLES.read_bytes()) if ROLES.exists() else {"roles": {}}
+
+
+def credentials(role: str, n: int = 1) -> dict[str, Any]:
+    users = roles_manifest()["roles"].get(role, [])
+    if not 1 <= n <= len(users):
+        raise LookupError(f"hora/roles.json has no user {n} for the role {role!r}. Users count from 1.")
+    return users[n - 1]
+
+
+def sign_in(client: httpx.Client, role: str, n: int) -> httpx.Client:
+    """Never raises AssertionError: a test that cannot sign in has shown nothing about its criterion."""
+    if os.environ.get("HORA_STUB") and not ROLES.exists():
+        return client  # The sign-in feature's tests may be written before its manifest.
+    body = credentials(role, n)
+    manifest = roles_manifest()
+    method, path = manifest["sign_in"].split()
+    response = client.request(method, path, json=body)
+    if not response.is_success:
+        raise RuntimeError(f"{role} {n} could not sign in: {response.status_code} {response.text}")
+    if token := manifest.get("token"):
+        client.headers[token["header"]] = token.get("prefix", "") + response.json()[token["field"]]
+    return client
