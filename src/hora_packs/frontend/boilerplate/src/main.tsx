@@ -1,0 +1,33 @@
+import "@fontsource-variable/inter/wght.css";
+import "./styles/tokens.css";
+import "./styles/base.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { createBrowserRouter, RouterProvider } from "react-router";
+import { onUnauthenticated } from "@/api/client";
+import { createQueryClient } from "@/api/query";
+import type { Feature } from "@/app/feature";
+import { createRoutes } from "@/app/routes";
+import { ToastProvider } from "@/ui";
+
+const features = Object.values(
+  import.meta.glob<Feature>("./features/*/feature.tsx", { eager: true, import: "default" }),
+);
+const queryClient = createQueryClient();
+const router = createBrowserRouter(createRoutes(features));
+
+onUnauthenticated(() => {
+  for (const feature of features) feature.onUnauthenticated?.(queryClient);
+});
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <StrictMode>
+    <QueryClientProvider client={queryClient}>
+      <ToastProvider>
+        {/* The router catches errors in rendering. Reporting them again lets tests and monitors see them. */}
+        <RouterProvider router={router} onError={(error) => reportError(error)} />
+      </ToastProvider>
+    </QueryClientProvider>
+  </StrictMode>,
+);

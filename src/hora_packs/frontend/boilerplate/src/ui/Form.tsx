@@ -1,0 +1,114 @@
+import { type ComponentProps, createContext, type ReactNode, use, useEffect, useId, useRef } from "react";
+import { ApiError, messageFor } from "@/api/errors";
+import { Alert } from "./Feedback";
+import styles from "./Form.module.css";
+
+const Problems = createContext<Record<string, string>>({});
+
+interface FormProps {
+  /** `value(name)` is a field's text. It is "" for an empty field or an unticked box. */
+  onSubmit: (value: (name: string) => string, form: HTMLFormElement) => void;
+  /** A mutation's error. Its message shows above the fields, and each problem under its field. */
+  error?: unknown;
+  /** The feature whose wording of a shared error code to prefer. */
+  feature?: string;
+  children: ReactNode;
+}
+
+export function Form({ onSubmit, error, feature, children }: FormProps) {
+  const ref = useRef<HTMLFormElement>(null);
+
+  useEffect(() => {
+    if (error) ref.current?.querySelector<HTMLElement>("[aria-invalid]")?.focus();
+  }, [error]);
+
+  return (
+    <form
+      ref={ref}
+      noValidate
+      className={styles.form}
+      onSubmit={(event) => {
+        event.preventDefault();
+        const data = new FormData(event.currentTarget);
+        onSubmit((name) => String(data.get(name) ?? ""), event.currentTarget);
+      }}
+    >
+      {error ? <Alert tone="danger">{messageFor(error, feature)}</Alert> : null}
+      <Problems value={error instanceof ApiError ? error.fields : {}}>{children}</Problems>
+    </form>
+  );
+}
+
+interface FieldProps {
+  label: string;
+  /** The property's name in the request, which is how the API's problems find the field. */
+  name: string;
+  hint?: string;
+  error?: string;
+}
+
+type Props<Tag extends "input" | "select" | "textarea"> = FieldProps &
+  Omit<ComponentProps<Tag>, "id" | "className">;
+type Wiring = { id: string; name: string; "aria-invalid"?: true; "aria-describedby"?: string };
+
+function Field({
+  label,
+  name,
+  hint,
+  error,
+  inline,
+  children,
+}: FieldProps & { inline?: boolean; children: (wiring: Wiring) => ReactNode }) {
+  const id = useId();
+  const problems = use(Problems);
+  const problem = error ?? problems[name];
+  const described = [hint && `${id}-hint`, problem && `${id}-problem`].filter(Boolean).join(" ");
+  return (
+    <div className={inline ? styles.check : styles.field}>
+      <label htmlFor={id}>{label}</label>
+      {children({
+        id,
+        name,
+        "aria-invalid": problem ? true : undefined,
+        "aria-describedby": described || undefined,
+      })}
+      {hint && (
+        <p id={`${id}-hint`} className={styles.hint}>
+          {hint}
+        </p>
+      )}
+      {problem && (
+        <p id={`${id}-problem`} className={styles.problem}>
+          {problem}
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function TextField({ label, name, hint, error, ...rest }: Props<"input">) {
+  return <Field {...{ label, name, hint, error }}>{(wiring) => <input {...wiring} {...rest} />}</Field>;
+}
+
+export function DateField(props: Omit<Props<"input">, "type">) {
+  return <TextField type="date" {...props} />;
+}
+
+export function TextAreaField({ label, name, hint, error, ...rest }: Props<"textarea">) {
+  return (
+    <Field {...{ label, name, hint, error }}>{(wiring) => <textarea rows={4} {...wiring} {...rest} />}</Field>
+  );
+}
+
+/** Its children are `<option>` elements. */
+export function SelectField({ label, name, hint, error, ...rest }: Props<"select">) {
+  return <Field {...{ label, name, hint, error }}>{(wiring) => <select {...wiring} {...rest} />}</Field>;
+}
+
+export function CheckboxField({ label, name, hint, error, ...rest }: Omit<Props<"input">, "type">) {
+  return (
+    <Field inline {...{ label, name, hint, error }}>
+      {(wiring) => <input type="checkbox" {...wiring} {...rest} />}
+    </Field>
+  );
+}
