@@ -88,8 +88,8 @@ def confine(
 ) -> list[str]:
     """The command that runs `argv` in the sandbox, or `argv` itself when there is none.
 
-    Start it with `environment(profile)`, in a folder that the sandbox can see. Where paths nest, the innermost
-    decides. A readable path need not exist. The sandbox ends with the *thread* that started it.
+    Start it with `environment(profile)`, in a folder that the sandbox can see. Of nested paths, the inner
+    one decides. A readable path need not exist. The sandbox ends with the *thread* that started it.
     """
     if not available():
         return list(argv)

@@ -1,0 +1,63 @@
+"""Gives one order to an agent, inside the isolation, and prints how it ended as JSON."""
+
+import asyncio
+import json
+import os
+import signal
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+from hora.agents.claude import ClaudeAgent
+from hora.agents.order import Order, WorkerFailed
+from hora.base.errors import HoraError
+from hora.stack import sandbox
+
+AGENTS = {"claude": ClaudeAgent}
+
+
+def descendants(pid):
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in map(int, children.read_text().split()):
+            yield child
+            yield from descendants(child)
+
+
+async def interrupt(work, how, bench):
+    """Strikes once the worker's command has made the file `started`."""
+    while not (bench / "started").exists():
+        await asyncio.sleep(0.02)
+    processes = list(descendants(os.getpid()))
+    (bench / "processes.json").write_text(json.dumps(processes))
+    if how == "cancel":
+        work.cancel()
+    elif how == "kill parent":
+        os.kill(os.getpid(), signal.SIGKILL)
+    else:
+        client = next(pid for pid in processes if Path(f"/proc/{pid}/exe").readlink().name == "claude")
+        os.kill(client, signal.SIGKILL)
+
+
+async def main(plan):
+    fields = plan["order"]
+    paths = {name: Path(fields[name]) for name in ("folder", "bench")}
+    order = Order(**fields | paths | {"readable": tuple(map(Path, fields["readable"]))})
+    if not plan["sandbox"]:
+        sandbox.available = lambda: False
+    started = time.monotonic()
+    work = asyncio.create_task(AGENTS[plan["agent"]](**plan["settings"]).run(order))
+    striker = plan["interrupt"] and asyncio.create_task(interrupt(work, plan["interrupt"], order.bench))
+    try:
+        ending = asdict(await work)
+    except (HoraError, WorkerFailed, asyncio.CancelledError) as error:
+        ending = {"error": type(error).__name__, "message": str(error)}
+        if isinstance(error, WorkerFailed):
+            ending["usage"] = asdict(error.usage)
+    if striker:
+        striker.cancel()
+    print(json.dumps(ending | {"seconds": time.monotonic() - started}))
+
+
+if __name__ == "__main__":
+    asyncio.run(main(json.loads(Path(sys.argv[1]).read_text())))
