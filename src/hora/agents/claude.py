@@ -82,7 +82,7 @@ class ClaudeAgent:
             verbatim_prompts=True,
             output_format={"type": "json_schema", "schema": order.schema},
             tools=_READING + _WRITING if writes else _READING,
-            mcp_servers={"hora": _serve(shell)} if writes else {},
+            mcp_servers={"hora": _serve(shell, lease)} if writes else {},
             # Approving a file tool by its bare name would open the login's files to it too.
             allowed_tools=[_rule("Edit", order.bench), "mcp__hora__shell"] if writes else [],
             add_dirs=[order.bench, *order.readable],
@@ -115,7 +115,7 @@ def _rule(tool: str, folder: Path) -> str:
     return f"{tool}(/{pattern}/**)"
 
 
-def _serve(shell: Shell) -> McpSdkServerConfig:
+def _serve(shell: Shell, lease: Path) -> McpSdkServerConfig:
     from claude_agent_sdk import create_sdk_mcp_server, tool
 
     seconds = {"type": "number", "description": f"Time limit. The default is {DEFAULT_SECONDS}."}
@@ -124,6 +124,9 @@ def _serve(shell: Shell) -> McpSdkServerConfig:
     @tool("shell", Shell.DESCRIPTION, {"type": "object", "properties": properties, "required": ["command"]})
     async def run(arguments: dict[str, Any]) -> dict[str, Any]:
         text = await shell.run(arguments["command"], arguments.get("seconds", DEFAULT_SECONDS))
+        if not lease.exists():
+            # Answering a client that has been ended raises in a task of the SDK's that nobody awaits.
+            await asyncio.Event().wait()  # The SDK cancels this call as it closes.
         return {"content": [{"type": "text", "text": text}]}
 
     return create_sdk_mcp_server("hora", tools=[run])
