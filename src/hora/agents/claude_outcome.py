@@ -84,9 +84,7 @@ class Outcome:
                 reset = datetime.fromtimestamp(self._resets_at).astimezone()
                 when = f"after it resets at {reset:%Y-%m-%d %H:%M %Z}"
                 raise Paused(f"Claude's usage limit is reached. {_GO_ON.format(when)}")
-            raise Paused(
-                f"Claude is limiting requests ({said}). {_GO_ON.format('later, or with fewer lanes')}"
-            )
+            raise Paused(f"Claude is limiting requests ({said}). {_GO_ON.format('later, or with fewer lanes')}")
         unanswered = status is None and (self._retrying or error in ("server_error", "unknown"))
         if unanswered or (status or 0) >= 500:
             raise Paused(f"Claude's service is failing or out of reach ({said}). {_GO_ON.format('later')}")

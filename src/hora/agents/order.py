@@ -39,6 +39,8 @@ class Usage:
 class Reply:
     report: Any  # As the worker gave it. The flow validates it.
     usage: Usage = field(default_factory=Usage)
+    seconds: float | None = None  # The worker's time, where the agent knows it better than our clock does.
+    replayed: bool = False
 
 
 class WorkerFailed(Exception):

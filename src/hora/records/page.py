@@ -93,7 +93,7 @@ class Page:
                 self.parts.append(Part(html.unescape(block[3:].strip()), []))
             if item := _ENTRY.match(block):
                 said = html.unescape(_COMMENT.sub("", item[2]).strip())
-                self.parts[-1].blocks.append(Entry(said, _fields(block), item[1] and item[1] != " ", block))
+                self.parts[-1].blocks.append(Entry(said, _fields(block), item[1] != " " if item[1] else None, block))
             elif block:
                 self.parts[-1].blocks.append(block)
 

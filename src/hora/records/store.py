@@ -64,7 +64,7 @@ class Store:
         self.repo.commit_paths([".hora", *others], message + "\n")
 
     def _stamps(self) -> dict[str, tuple[int, int]]:
-        stamps = {}
+        stamps: dict[str, tuple[int, int]] = {}
         for top in _WATCHED:
             for folder, folders, files in os.walk(self.root / top):
                 folders[:] = [name for name in folders if f"{folder}/{name}" != str(self.cache)]
@@ -82,21 +82,30 @@ class Store:
         self._overwritten.clear()
         return sorted(str(Path(key).relative_to(self.root)) for key in changed)
 
+    def holder(self) -> int:
+        """The process that holds the project, or 0."""
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(self.cache / "lock", timeout=0):
+                return 0
+        except Timeout:
+            return int(read_text(self.cache / "holder")) if (self.cache / "holder").exists() else -1
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
         write_text(self.cache / ".gitignore", "*\n")
-        lock, holder = FileLock(self.cache / "lock"), self.cache / "holder"
+        lock = FileLock(self.cache / "lock")
         try:
             lock.acquire(timeout=0.3)
         except Timeout:
-            who = read_text(holder) if holder.exists() else "unknown"
             raise Busy(
-                f"Another run holds this project (process {who}). `hora status` shows how far it is."
+                f"Another run holds this project (process {self.holder()}). `hora status` shows how far it is."
             ) from None
         try:
-            write_text(holder, str(os.getpid()))
+            write_text(self.cache / "holder", str(os.getpid()))
             yield
         finally:
             lock.release()

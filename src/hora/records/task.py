@@ -10,9 +10,9 @@ from hora.records.page import Entry, as_text, comment
 from hora.records.store import Store
 
 State = Literal["open", "passed", "not-applicable", "claimed", "blocked"]
-Outcome = Literal["passed", "failed", "asked", "sent back", "allowed"]
+Outcome = Literal["passed", "failed", "asked", "stopped", "sent back", "allowed"]
 _NUMBERED = re.compile(r"\**(\d+)\. ")
-_HISTORY, _CRITERIA, _FINDINGS, _RULINGS = "History", "Criteria", "Findings", "Rulings"
+_LISTS = _CRITERIA, _FINDINGS, _RULINGS, _HISTORY, _CALLS = ("Criteria", "Findings", "Rulings", "History", "Calls")
 
 
 def pack_commits(commits: Mapping[str, str]) -> str:
@@ -38,7 +38,7 @@ class Task:
         self.page = store.page(self.name)
         self._ticks: dict[str, Entry] = {}
         for part in self.page.parts:
-            if part.title in (_HISTORY, _CRITERIA, _FINDINGS, _RULINGS):
+            if part.title in _LISTS:
                 continue
             repository = part.title.partition(" gate: ")[2]
             for entry in part.entries:
@@ -86,6 +86,14 @@ class Task:
         last = max((n for n, entry in enumerate(entries) if entry["outcome"] == "allowed"), default=-1)
         return entries[last + 1 :]
 
+    # Calls: one line for each work order that was paid for.
+
+    def calls(self) -> list[Entry]:
+        return list(self.page.entries(_CALLS))
+
+    def add_call(self, key: str, **fields: str) -> None:
+        self.page.part(_CALLS).add(Entry(key, fields))
+
     # Criteria: which repository proves each, and the digest of its tests when they were seen to fail.
 
     def criteria(self) -> dict[str, Entry]:
@@ -110,10 +118,12 @@ class Task:
     def open_findings(self) -> list[Entry]:
         return [entry for entry in self.findings() if entry.checked is False]
 
-    def add_finding(self, text: str, blocks: bool, **fields: str) -> Entry:
-        finding_id = "f_" + digest(self.feature, text, length=6)
+    def add_finding(self, text: str, blocks: bool, finding_id: str = "", **fields: str) -> Entry:
+        """One that is raised again reopens, unless a person has waived it."""
+        finding_id = finding_id or "f_" + digest(self.feature, text, length=6)
         if known := next((entry for entry in self.findings() if entry["id"] == finding_id), None):
-            known.update(False if blocks else None, **fields)
+            if not known["waived by"]:
+                known.update(False if blocks else None, **fields, settled="")
             return known
         return self.page.part(_FINDINGS).add(Entry(text, {"id": finding_id, **fields}, False if blocks else None))
 

@@ -77,9 +77,9 @@ class Claims:
                 return Bench(path.parent.with_suffix("")), claim["commits"]
         return None
 
-    def free(self, busy: set[Path]) -> Bench:
+    def free(self) -> Bench:
         benches = (Bench(self.root / str(number)) for number in count(1))
-        return next(b for b in benches if b.path not in busy and not (b.notes / "claim.json").exists())
+        return next(bench for bench in benches if not (bench.notes / "claim.json").exists())
 
     def claim(self, bench: Bench, order_id: str, commits: Mapping[str, str]) -> None:
         write_text(bench.notes / "claim.json", json.dumps({"order": order_id, "commits": dict(commits)}))

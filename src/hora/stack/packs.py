@@ -8,6 +8,8 @@ from pathlib import Path
 from hora.base.errors import HoraError
 from hora.stack.handbook import read_toml
 
+DEFAULT_PACKS = ("common", "backend", "frontend", "support")
+
 
 @dataclass(frozen=True)
 class _About:

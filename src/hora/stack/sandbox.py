@@ -37,26 +37,10 @@ _TOOLCHAINS = {
     "VOLTA_HOME": ".volta",
 }
 _TOOLCHAIN_FILES = (".tool-versions", ".config/mise/config.toml", ".local/lib")
-_COMMON = {
-    "HOME",
-    "USER",
-    "LOGNAME",
-    "LANG",
-    "LANGUAGE",
-    "TZ",
-    "PYENV_VERSION",
-    "RBENV_VERSION",
-    *_TOOLCHAINS,
-}
+_COMMON = {"HOME", "USER", "LOGNAME", "LANG", "LANGUAGE", "TZ", "PYENV_VERSION", "RBENV_VERSION", *_TOOLCHAINS}
 
 _PROXIES = {"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"}
-_CERTIFICATES = {
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-    "NODE_EXTRA_CA_CERTS",
-    "REQUESTS_CA_BUNDLE",
-    "CURL_CA_BUNDLE",
-}
+_CERTIFICATES = {"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"}
 _CERTIFICATES |= {"GIT_SSL_CAINFO", "NIX_SSL_CERT_FILE", "PIP_CERT"}
 
 # `UV_` as a whole would let in the token for publishing, and settings that move the environment elsewhere.

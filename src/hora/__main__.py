@@ -1,0 +1,3 @@
+from hora.cli.main import main
+
+main()

@@ -1,0 +1,78 @@
+"""`hora status`, for people."""
+
+from typing import Any
+
+from rich.cells import cell_len, set_cell_size
+
+from hora.base.text import count, one_line
+from hora.cli.terminal import say
+
+_MARKS = {
+    "passed": ("●", "green"),
+    "not-applicable": ("-", "dim"),
+    "open": ("○", "dim"),
+    "claimed": ("?", "yellow"),
+    "blocked": ("!", "red"),
+}
+_GATE_ENDS = (2, 9, 17)
+
+
+def spent(spending: dict[str, Any]) -> str:
+    if not spending["calls"]:
+        return ""
+    tokens = "tokens unknown" if spending["tokens"] is None else f"{spending['tokens']:,.0f} tokens"
+    cost = "cost unknown" if spending["dollars"] is None else f"${spending['dollars']:.2f}"
+    return f"{count(spending['calls'], 'order')}, {(spending['seconds'] or 0) / 60:.0f} min, {tokens}, {cost}"
+
+
+def _row(name: str, feature: dict[str, Any], width: int) -> None:
+    states = {checkpoint["number"]: checkpoint["state"] for checkpoint in feature["checkpoints"]}
+    marks = [_MARKS.get(states.get(number, ""), (" ", "")) for number in range(1, 19)]
+    grid = [(mark + " " * (number in _GATE_ENDS), style) for number, (mark, style) in enumerate(marks, 1)]
+    waiting = next((c for c in feature["checkpoints"] if c["state"] not in ("passed", "not-applicable")), None)
+    state = (
+        ("accepted", "green")
+        if feature["accepted"]
+        else (f"next: {waiting['number']}. {waiting['title']}" if waiting else "waiting", "")
+    )
+    say(f"  {set_cell_size(name, width)}  ", *grid, "  ", state, (f"  {spent(feature['spending'])}".rstrip(), "dim"))
+
+
+def show_status(facts: dict[str, Any]) -> None:
+    features = facts["features"]
+    accepted = sum(feature["accepted"] for feature in features)
+    say(
+        (f"{facts['project']} {facts['version']}".strip(), "bold"),
+        f": {accepted} of {count(len(features), 'feature')} accepted\n",
+    )
+    rows = [*((f"#{feature['id']}", feature) for feature in features), ("sweep", facts["sweep"])]
+    width = max(cell_len(name) for name, _ in rows)
+    for name, feature in rows:
+        _row(name, feature, width)
+    used = {checkpoint["state"] for _, feature in rows for checkpoint in feature["checkpoints"]}
+    say(("\n  " + "   ".join(f"{mark} {state}" for state, (mark, _) in _MARKS.items() if state in used), "dim"))
+    if facts["spending"]["calls"]:
+        say((f"  In all: {spent(facts['spending'])}", "dim"))
+    for name, feature in rows:
+        for finding in feature["findings"]:
+            say("\n", (f"Finding {finding['id']}", "yellow"), f" in {name}: {one_line(finding['text'], 300)}")
+    for question in facts["questions"]:
+        say(
+            "\n",
+            (f"{question['id']}. {question['title']}", "bold red"),
+            f"  #{question['feature']}" if question["feature"] else "",
+        )
+        say("\n".join([question["detail"], *(f"  - {option}" for option in question["options"])]))
+    say("\n", _advice(facts))
+
+
+def _advice(facts: dict[str, Any]) -> str:
+    if facts["problems"]:
+        return f"The spec has {count(len(facts['problems']), 'problem')}. `hora spec check` lists them."
+    if facts["unapproved"]:
+        return f"The spec has {count(len(facts['unapproved']), 'unapproved section')}. Run `hora spec approve`."
+    if facts["questions"]:
+        return "Answer with `hora answer`."
+    if facts["sweep"]["accepted"]:
+        return f"Version {facts['version']} is accepted. Try it with `hora preview`."
+    return "`hora` goes on from here."

@@ -1,0 +1,117 @@
+"""Commands that run the engine, and the progress that they show."""
+
+import shlex
+import signal
+import sys
+import time
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from hora.base.errors import CheckFailed, NeedsPerson, Paused
+from hora.base.text import count
+from hora.cli.deciding import terminal
+from hora.cli.overview import show_status
+from hora.cli.terminal import say
+from hora.flow import demo as example
+from hora.flow.conductor import PHASES, Options, Phase, conduct
+from hora.flow.person import Absent, Person
+from hora.flow.preflight import probe_everything
+from hora.flow.preview import previewing
+from hora.flow.relay import reporting_end
+from hora.flow.run import Event
+from hora.flow.standing import SWEEP, Standing
+from hora.flow.status import status
+from hora.records.store import Store
+
+_KINDS = {
+    "working": ("…", "dim"),
+    "passed": ("✓", "green"),
+    "skipped": ("-", "dim"),
+    "failed": ("✗", "red"),
+    "sent back": ("↩", "yellow"),
+    "asked": ("?", "yellow"),
+    "note": ("!", "yellow"),
+}
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+
+    def __call__(self, event: Event) -> None:
+        minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
+        mark, style = _KINDS[event.kind]
+        feature = "sweep" if event.feature == SWEEP else event.feature and f"#{event.feature}"
+        subject = " ".join(filter(None, [feature, event.step]))
+        quiet = "dim" if event.kind in ("working", "skipped") else ""
+        say(
+            (f"{minutes:2}:{seconds:02} ", "dim"),
+            (f"{mark} ", style),
+            (subject and f"{subject}: ", quiet or "bold"),
+            (event.text, quiet),
+        )
+
+
+def _conduct(root: Path, options: Options, phases: Collection[Phase], person: Person) -> None:
+    def account() -> None:
+        say("")
+        show_status(status(Standing.read(Store(root))))
+
+    try:
+        with reporting_end(Store(root)):
+            conduct(root, options, phases, person, Progress())
+    except (NeedsPerson, Paused):
+        account()
+        raise
+    except KeyboardInterrupt:
+        say("\nStopped. Nothing that had passed is lost, and `hora` goes on from here.")
+        raise
+    account()
+
+
+def run(root: Path, phases: Collection[Phase], **given: Any) -> None:
+    person = Absent() if given.pop("unattended") or not sys.stdin.isatty() else terminal(Store(root))
+    _conduct(root, Options(**given), phases, person)
+
+
+def demo(folder: Path, lanes: int | None) -> None:
+    root = folder.resolve()
+    example.prepare(root)
+    say(
+        ("This is a replay. ", "bold"),
+        "A model wrote this code, these tests and these reviews in a recorded run, and no model is called now.\n"
+        "Every gate is live: the installs, migrations, tests, servers and browser all run on this machine.\n",
+    )
+    _conduct(root, Options(lanes=lanes), PHASES, Absent())
+    program = "hora" if Path(sys.argv[0]).name != "hora" else sys.argv[0]
+    say(
+        "The model's work was a replay. To open the app:\n\n  ",
+        (shlex.join([program, "-C", str(folder), "preview"]), "bold"),
+    )
+
+
+def doctor(agent: str | None) -> None:
+    probes = probe_everything(Path.cwd(), agent)
+    for probe in probes:
+        say(
+            ("✗ ", "red") if probe.remedy else ("✓ ", "green"),
+            (f"{probe.name}: ", "bold"),
+            f"{probe.found}. {probe.remedy}".strip(" ."),
+        )
+    if failed := sum(bool(probe.remedy) for probe in probes):
+        raise CheckFailed(f"{count(failed, 'check')} failed.")
+
+
+def preview(store: Store, port: int) -> None:
+    say(("Starting the release branch on fresh seed data…", "dim"))
+    with previewing(store, port) as running:
+        for name, url in running.addresses.items():
+            say((f"{name}: ", "bold"), url)
+        for role, users in running.roles.items():
+            say(f"Sign in as {role}: ", ", ".join(f"{key} {value}" for key, value in users[0].items()))
+        say("\nTo try:" if running.use_cases else "No feature is accepted yet.")
+        for use_case in running.use_cases:
+            say(f"  - {use_case}")
+        say("\nCtrl-C stops it, and drops its data.")
+        signal.pause()

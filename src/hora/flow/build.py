@@ -1,0 +1,146 @@
+"""Building: every checkpoint that has what it needs runs, until all are passed or wait for a person."""
+
+import asyncio
+from collections.abc import Collection, Iterator
+
+from hora.base.errors import HoraError
+from hora.flow.accept import accept
+from hora.flow.attempts import evidence_of, run_stages
+from hora.flow.decisions import apply_decisions
+from hora.flow.desk import Desk
+from hora.flow.going_back import send_back, steps_at
+from hora.flow.lane import Lane
+from hora.flow.merging import catch_up
+from hora.flow.needs import post_question
+from hora.flow.plan import plan_feature, write_plan
+from hora.flow.run import Event, Parked, Run, SendBack
+from hora.flow.standing import Step
+
+
+async def pass_checkpoint(lane: Lane, step: Step) -> None:
+    run, tick = lane.run, lane.task.tick(step.key)
+    if (reason := run.standing.exemption(step)) and not (tick["back"] and step.repository):
+        tick.set(f"{step.title} — not applicable: {reason}", {"n/a": reason, "spec": run.standing.digest(step)}, True)
+        lane.task.save()
+        run.tell(Event("skipped", reason, step.feature, step.title))
+        return
+    if step.number == 18:
+        await accept(lane, step)
+        write_plan(run.standing)
+    else:
+        async with lane.opening:
+            if step.number > 2 and not lane.landed:
+                await catch_up(lane, step)
+        await run_stages(lane, step)
+        lane.desk.watch()
+        evidence, fields = evidence_of(lane, step)
+        tick.set(f"{step.title} — {evidence}", fields, True)
+        lane.task.save()
+    run.store.commit(f"Pass {step.title} of #{step.feature}")
+    run.tell(Event("passed", tick.text.partition(" — ")[2], step.feature, step.title))
+
+
+class Builder:
+    def __init__(self, run: Run, desk: Desk, features: Collection[str]) -> None:
+        self.run, self.desk, self.standing = run, desk, run.standing
+        self.lanes = {name: Lane(run, desk, name) for name in self.standing.features}
+        self.running: dict[asyncio.Task[None], Step] = {}
+        self.stopping: set[asyncio.Task[None]] = set()
+        self.errors: list[BaseException] = []
+        # Longest remaining path first. Dependencies come first in the spec, so one backward pass finds it.
+        depth = dict.fromkeys(self.standing.features, 0)
+        for feature in reversed(self.standing.features.values()):
+            for name in feature.depends:
+                depth[name] = max(depth[name], depth[feature.id] + 1)
+        self.order = sorted(features, key=lambda name: -depth[name]) if run.settings.lanes > 1 else list(features)
+        self.accepted = {name for name in self.standing.features if self.standing.accepted(name)}
+
+    def _ready(self) -> Iterator[Step]:
+        """The spec gate needs no lane, so every feature's questions are asked early."""
+        lanes, parked = self.run.settings.lanes, self.standing.parked()
+        busy = {step.feature for step in self.running.values() if step.number > 2}
+        waiting = [name for name in self.order if name not in self.accepted and name not in parked]
+        for name in sorted(waiting, key=lambda name: self.lanes[name].landed is None):
+            founded = self.accepted.issuperset(self.standing.features[name].depends)
+            may_build = founded and (name in busy or len(busy) < lanes)
+            if not may_build and (
+                lanes == 1 or self.standing.task(name).state("2") == self.standing.task(name).state("1") == "passed"
+            ):
+                continue
+            for step in self.standing.next_steps(name):
+                if (
+                    step not in self.running.values()
+                    and (may_build or step.number <= 2)
+                    and (lanes > 1 or not self.running)
+                ):
+                    busy |= {name} if step.number > 2 else set()
+                    yield step
+
+    async def _work(self, step: Step) -> None:
+        lane = self.lanes[step.feature]
+        try:
+            if step.number > 2:
+                await plan_feature(lane)  # Where a question held the plan up.
+            await pass_checkpoint(lane, step)
+            if step.number == 18:
+                self.accepted.add(step.feature)
+        except Parked:
+            self.run.store.commit(f"Ask about #{step.feature}")
+        except SendBack as back:
+            self._go_back(step, back)
+
+    def _go_back(self, source: Step, back: SendBack) -> None:
+        lane = self.lanes[source.feature]
+        for name in dict.fromkeys(name or source.feature for name, _ in back.targets):
+            numbers = (number for other, number in back.targets if (other or source.feature) == name)
+            targets = [step for number in numbers for step in steps_at(self.standing, name, number, back.repository)]
+            cleared = send_back(
+                self.run, self.desk, list(dict.fromkeys(targets)), str(back), source=source.key, quiet=back.quiet
+            )
+            self.accepted -= {step.feature for step in cleared}
+            self.order += [] if name in self.order else [name]
+            for task, step in self.running.items():
+                if step in cleared and step != source:
+                    task.cancel()
+                    self.stopping.add(task)
+        if source.number == 18:
+            lane.landed = None  # The repair must see what it was tested with.
+        stops = [e for e in lane.task.since_allowed() if e["outcome"] == "sent back" and e["step"] != "spec"]
+        stopped = sum(entry["outcome"] == "stopped" for entry in lane.task.since_allowed())
+        if (times := max(len(stops), stopped)) >= self.run.settings.send_backs:
+            post_question(
+                lane,
+                "stuck",
+                f"#{source.feature} has gone back {times} times. How should it go on?",
+                str(back),
+                ["Try again"],
+            )
+        write_plan(self.standing)
+        self.run.store.commit(f"Send #{source.feature} back from {source.title}")
+
+    async def build(self) -> None:
+        """After an error no more is started, but what is running may finish, so that no paid work is lost."""
+        changed = True
+        try:
+            while True:
+                changed = apply_decisions(self.standing) or changed
+                if changed and not self.errors and not self.stopping:
+                    for step in self._ready():
+                        self.running[asyncio.create_task(self._work(step))] = step
+                if not self.running:
+                    break
+                done, _ = await asyncio.wait(self.running, timeout=0.5, return_when=asyncio.FIRST_COMPLETED)
+                for task in done:
+                    del self.running[task]
+                    self.stopping.discard(task)
+                    if not task.cancelled() and (error := task.exception()):
+                        self.errors.append(error)
+                        if not isinstance(error, HoraError) or error.exit_code == 2:
+                            raise error
+                changed = bool(done)
+        finally:
+            for task in self.running:
+                task.cancel()
+            await asyncio.gather(*self.running, return_exceptions=True)
+        if self.errors:
+            raise self.errors[0]

@@ -1,0 +1,46 @@
+"""Putting a person's decisions on record."""
+
+from hora.base.errors import HoraError
+from hora.flow.standing import Standing
+from hora.records import inbox
+from hora.records.questions import Question
+from hora.records.store import Busy, Store
+
+
+def find_question(standing: Standing, question_id: str) -> Question:
+    wanted = f"Q{question_id.upper().removeprefix('Q')}"
+    if found := next((question for question in standing.questions.open() if question.id == wanted), None):
+        return found
+    waiting = ", ".join(question.id for question in standing.questions.open())
+    raise HoraError(f"{question_id} is not an open question. " + (f"Open: {waiting}." if waiting else "None is open."))
+
+
+def close_question(standing: Standing, question: Question, answer: str, by: str, how: str) -> None:
+    """An answer also renews the feature's attempts: a person has looked, and wants it to go on."""
+    if question.feature in standing.features:
+        task = standing.task(question.feature)
+        task.log(f"{question.id} was answered by {by}", "allowed")
+        task.save()
+    standing.questions.close(question, answer, by, how)
+    standing.store.commit(f"Answer {question.id}")
+
+
+def apply_decisions(standing: Standing) -> bool:
+    """Whether there were any. The caller holds the project."""
+    applied = False
+    for decision in inbox.collect(standing.store):
+        for question in standing.questions.open():
+            if question.id == decision.subject:
+                close_question(standing, question, decision.text, decision.by, decision.how)
+                applied = True
+    return applied
+
+
+def decide(store: Store, decision: inbox.Decision) -> None:
+    """Records the decision now, or leaves it for the run that holds the project."""
+    inbox.post(store, decision)
+    try:
+        with store.locked():
+            apply_decisions(Standing.read(Store(store.root)))
+    except Busy:
+        return

@@ -1,0 +1,59 @@
+"""Send-backs: clearing a checkpoint and all that rests on it. Code and evidence of failing tests are kept."""
+
+from collections.abc import Sequence
+
+from hora.base.text import one_line, trimmed
+from hora.flow.desk import Desk
+from hora.flow.run import Event, Run
+from hora.flow.standing import SWEEP, Standing, Step
+from hora.records.task import Line
+
+
+def lay_out(standing: Standing, feature: str) -> None:
+    own, task = standing.features[feature], standing.task(feature)
+    lines = [
+        Line(s.key, f"{s.checkpoint.side.title()} gate" + (f": {s.repository}" if "@" in s.key else ""), s.title)
+        for s in standing.steps(feature)
+    ]
+    task.lay_out(own.title, own.digests["all"], own.targets, lines)
+    task.forget_criteria(item.id for item in (*own.criteria, *own.use_cases))
+
+
+def steps_at(standing: Standing, feature: str, number: int, repository: str = "") -> list[Step]:
+    """The steps that can take up a fault laid at this checkpoint: it, or the nearest one with a repository."""
+    able = [step for step in standing.steps(feature) if step.repository and step.number >= 3]
+    nearest = min(able, key=lambda step: (step.number == 18 != number, abs(step.number - number), -step.number))
+    same = [step for step in able if step.number == nearest.number]
+    return [step for step in same if step.repository == repository] or same
+
+
+def send_back(
+    run: Run, desk: Desk, targets: Sequence[Step], reason: str, *, source: str, quiet: bool = False
+) -> list[Step]:
+    """Clears the targets, which are of one feature, and returns every step that was cleared."""
+    standing, feature = run.standing, targets[0].feature
+    if feature in standing.inherited:
+        proves = standing.proves(feature)
+        standing.inherited.discard(feature)
+        lay_out(standing, feature)
+        own = standing.features[feature]
+        for item in (item for item in (*own.criteria, *own.use_cases) if item.id in proves):
+            standing.task(feature).assign(item.id, item.text, proves[item.id])
+    task = standing.task(feature)
+    cleared = list(dict.fromkeys(step for target in targets for step in standing.cleared_by(target)))
+    told = {number for target in targets for number in target.checkpoint.tells}
+    for step in cleared:
+        tick = task.tick(step.key)
+        hears = not quiet and (step in targets or (step.number in told and bool(tick["basis"])))
+        tick.set(
+            step.title, {"back": trimmed("\n".join(filter(None, [tick["back"], reason if hears else ""])), 3000)}, False
+        )
+        desk.withdraw(f"{feature}.{step.slug}-")
+    where = ", ".join(target.title for target in targets)
+    text = f"Back to {where}: {one_line(reason, 400)}"
+    task.log(text, "sent back", step=source, clears=", ".join(step.key for step in cleared))
+    task.save()
+    run.tell(Event("sent back", text, feature))
+    if feature != SWEEP and standing.task(SWEEP).tick("18").fields:
+        cleared += send_back(run, desk, standing.steps(SWEEP)[-1:], f"#{feature} reopened.", source="spec", quiet=True)
+    return cleared

@@ -1,0 +1,145 @@
+"""A feature in progress: its branch in each repository, and what was accepted when it last caught up."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from hora.base.text import digest
+from hora.flow.desk import Desk
+from hora.flow.run import Run
+from hora.flow.standing import SWEEP, Step
+from hora.gates.api.openapi import Document, join
+from hora.gates.junit import ITEM_ID
+from hora.gates.tests import still_owed
+from hora.gates.verdict import Promise, Scope
+from hora.records.landed import accepted_tests
+from hora.records.task import unpack_commits
+
+
+@dataclass(frozen=True)
+class Landed:
+    """What the release branches hold at one moment."""
+
+    tips: dict[str, str]
+    fragments: dict[str, Document]
+    promises: dict[str, Promise]
+    tests: dict[str, list[str]]
+
+    @classmethod
+    def now(cls, run: Run) -> "Landed":
+        standing = run.standing
+        fragments = {f.id: found for f in run.spec.features if f.operations and (found := run.contracts.landed(f.id))}
+        promises = {
+            feature.id: Promise(feature, standing.proves(feature.id), fragments.get(feature.id, {}))
+            for feature in standing.features.values()
+            if standing.accepted(feature.id)
+        }
+        return cls(run.tips(), fragments, promises, {name: accepted_tests(run.store, name) for name in run.repos})
+
+    def scope(self, run: Run, own: Promise | None = None, retired: frozenset[str] = frozenset()) -> Scope:
+        features = run.standing.features
+        fragments = self.fragments | ({own.feature.id: own.fragment} if own else {})
+        live = {item.id for f in features.values() for item in (*f.criteria, *f.use_cases, *f.jobs)}
+        return Scope(
+            run.origins,
+            join(fragments[name] for name in sorted(fragments)),
+            own,
+            tuple(promise for name, promise in self.promises.items() if not own or name != own.feature.id),
+            whole=True,
+            accepted_tests={name: still_owed(names, live, set(retired)) for name, names in self.tests.items()},
+        )
+
+
+class Lane:
+    def __init__(self, run: Run, desk: Desk, feature: str) -> None:
+        self.run, self.desk = run, desk
+        self.feature, self.task = run.standing.features[feature], run.standing.task(feature)
+        self.landed: Landed | None = None  # Nothing until it has caught up in this run.
+        self.opening = asyncio.Lock()
+
+    @property
+    def branch(self) -> str:
+        if self.feature.id == SWEEP:
+            return f"sweep/{self.run.spec.version}"
+        return f"{'retake' if self.task.history(stage='land', outcome='passed') else 'feature'}/{self.feature.id}"
+
+    def head(self, name: str) -> str:
+        return self.run.repos[name].tip(self.branch)
+
+    def heads(self) -> dict[str, str]:
+        return {name: self.head(name) for name in self.run.repos}
+
+    def base(self, name: str) -> str:
+        repo = self.run.repos[name]
+        return repo.merge_base(self.head(name), repo.tip(self.run.release))
+
+    def advance(self, name: str, commit: str) -> None:
+        self.run.repos[name].move(self.branch, commit, self.head(name))
+
+    def message(self, subject: str) -> str:
+        return f"{subject}\n\nspec: {self.run.spec.version}#{self.feature.id}\n"
+
+    def commits_for(self, step: Step) -> dict[str, str]:
+        """What the step's workers and gates see."""
+        side, backend = step.checkpoint.side, self.run.standing.backend
+        if side in ("spec", "backend"):
+            return {} if side == "spec" else {backend: self.head(backend)}
+        if side == "acceptance":
+            return self.heads()
+        commits = {name: self.head(name) for name in filter(None, [step.repository, backend])}
+        # The backend may be half-way through a checkpoint of its own, so the stub is taken from checkpoint 4.
+        stub = unpack_commits(self.task.tick("4")["commits"]).get(backend)
+        if step.number < 16 and stub and (pinned := self.run.repos[backend].resolve(f"{stub}^{{commit}}")):
+            commits[backend] = pinned
+        return commits
+
+    def promise(self, landed: Landed) -> Promise:
+        own = self.run.contracts.latest(self.feature.id) if self.feature.operations else None
+        fragment = join(landed.fragments.values()) if self.feature.id == SWEEP else own or {}
+        return Promise(self.feature, self.run.standing.proves(self.feature.id), fragment)
+
+    def whole_scope(self, landed: Landed) -> Scope:
+        retired = frozenset(name for ruling in self.task.rulings() for name in ruling["retired"].split("\n"))
+        waived = frozenset(finding["id"] for finding in self.task.findings() if finding["waived by"])
+        return replace(landed.scope(self.run, self.promise(landed), retired), waived=waived)
+
+    def scope(self, step: Step, commits: Mapping[str, str]) -> Scope:
+        assert self.landed, "a lane catches up before its gates run"
+        return replace(
+            self.whole_scope(self.landed),
+            origins={name: self.run.origins[name] for name in commits},
+            # Work that comes back may have come back for breaking another feature.
+            whole=bool(self.task.history(outcome="sent back", step="18")),
+            unproven=tuple(self.unproven(step.repository)) if step.checkpoint.reads == "criteria" else (),
+        )
+
+    def test_digests(self, name: str) -> dict[str, str]:
+        """For each id, a digest of the test writers' files that carry it."""
+        repo, head = self.run.repos[name], self.head(name)
+        found = repo.run("grep", "-zoIE", "ac_[0-9a-f]{6}", head, "--", allow=(0, 1)).stdout
+        files, blobs = repo.files(head), dict[str, set[str]]()
+        for place, _, item_id in (line.rpartition("\0") for line in found.splitlines()):
+            path = place.split("\0")[0].removeprefix(f"{head}:")
+            if ITEM_ID.fullmatch(item_id) and path in files and self.run.origins[name].holds(path, "acceptance"):
+                blobs.setdefault(item_id, set()).add(files[path])
+        return {item_id: digest(*sorted(each)) for item_id, each in blobs.items()}
+
+    def unproven(self, name: str) -> list[str]:
+        """Criteria whose tests, as they now are, have not been seen to fail."""
+        digests, entries = self.test_digests(name), self.task.criteria()
+        own = (item.id for item in self.feature.criteria if entries[item.id]["repository"] == name)
+        return [item for item in own if not digests.get(item) or entries[item]["seen to fail"] != digests[item]]
+
+    def changed(self, name: str, since: str) -> list[str]:
+        """The paths that people and workers wrote."""
+        changes, origin = self.run.repos[name].changes(since, self.head(name)), self.run.origins[name]
+        return [path for path in changes if not origin.holds(path, "generated")]
+
+    def diff(self, name: str, *options: str) -> str:
+        base = self.base(name)
+        return self.run.repos[name].diff(base, self.head(name), self.changed(name, base), *options)
+
+    def diff_digest(self) -> str:
+        """Of the feature's own lines, which stay the same when it catches up."""
+        lines = (line for name in self.run.repos for line in self.diff(name, "-U0").splitlines())
+        return digest(*(line.encode(errors="replace") for line in lines if line.startswith(("+", "-", "Binary"))))

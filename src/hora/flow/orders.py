@@ -1,0 +1,163 @@
+"""Writing a checkpoint's work order: everything that a worker with no other context needs."""
+
+import json
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from hora.agents.reports import Report
+from hora.base.files import write_text
+from hora.base.text import digest
+from hora.flow.checkpoints import Stage
+from hora.flow.desk import Brief, Work
+from hora.flow.lane import Lane
+from hora.flow.measuring import screenshots, stage_job
+from hora.flow.prompting import render
+from hora.flow.run import Event
+from hora.flow.standing import SWEEP, Step
+from hora.gates.api.openapi import join
+from hora.records.page import Entry
+from hora.repos.bench import Bench
+
+R = TypeVar("R", bound=Report)
+_UNBINDING = ("feature", "document", "plan", "version-criteria", "assets")
+
+
+def design_name(lane: Lane, step: Step) -> str:
+    return f"designs/{lane.run.spec.version}/{lane.feature.id}.{step.repository}.md"
+
+
+def due_findings(lane: Lane, step: Step) -> list[Entry]:
+    """Checkpoint 18 cannot pass over any, wherever it fell due."""
+    findings = (finding for finding in lane.task.open_findings() if not finding["scanner"])
+    return [finding for finding in findings if step.number == 18 or finding["due"] == step.key]
+
+
+def _suppressions(lane: Lane, names: Sequence[str]) -> dict[str, str]:
+    found, path = {}, ""
+    for name in (name for name in names if lane.run.origins[name].suppression):
+        for line in lane.diff(name, "-U0").splitlines():
+            path = line[6:] if line.startswith("+++ b/") else path
+            if line.startswith("+") and re.search(lane.run.origins[name].suppression, line):
+                text = f"This silences a checker, and is justified: {name}/{path}: {line[1:].strip()[:200]}"
+                found["s_" + digest(text, length=6)] = text
+    return found
+
+
+def review_items(lane: Lane, step: Step, stage: Stage) -> dict[str, str]:
+    """What a reviewer must judge, one by one."""
+    feature, everywhere = lane.feature, list(lane.run.repos)
+    criteria, use_cases = ({item.id: item.text for item in items} for items in (feature.criteria, feature.use_cases))
+    earlier = {finding["id"]: f"This is settled: {finding.text}" for finding in due_findings(lane, step)}
+    audited = lane.run.spec.features if feature.id == SWEEP else [feature]
+    operations = {o.name: f"Safe, and open only to: {o.caller}" for each in audited for o in each.operations}
+    match stage.name:
+        case "confirm":
+            return criteria
+        case "walk":
+            return use_cases
+        case "paths":
+            here = lane.run.standing.subject(step).proves
+            return {key: text for key, text in use_cases.items() if key in here} | earlier
+        case "audit":
+            return operations | earlier
+        case "accept":
+            return criteria | use_cases | earlier | _suppressions(lane, everywhere)
+        case "sweep":
+            return criteria | operations | earlier | _suppressions(lane, everywhere)
+    return {}
+
+
+def _furnish(lane: Lane, step: Step, stage: Stage, bench: Bench, commits: Mapping[str, str]) -> dict[str, Any]:
+    """Puts what grows with the project into files beside the repositories, so that the order does not."""
+    run, ancestors = lane.run, lane.run.standing.ancestors(lane.feature.id)
+    write_text(bench.path / "spec.md", "\n\n".join(section.text.strip() for section in run.spec.sections) + "\n")
+    fragments = (run.contracts.latest(feature.id) for feature in (*ancestors, lane.feature) if feature.operations)
+    write_text(bench.path / "contract.json", json.dumps(join(filter(None, fragments)), indent=1, ensure_ascii=False))
+    shots: list[str] = []
+    shared: list[str] = []
+    if stage.name in ("audit", "accept", "sweep"):
+        write_text(bench.path / "changes.diff", "".join(f"# Repository: {n}\n{lane.diff(n)}" for n in commits))
+        shared = [
+            f"{n}/{p}" for n in commits for p in lane.changed(n, lane.base(n)) if run.origins[n].holds(p, "shared")
+        ]
+        if stage.name == "accept" and (kept := screenshots(run, lane.feature.id)).exists():
+            shutil.copytree(kept, bench.path / "screenshots", dirs_exist_ok=True)
+            shots = sorted(str(path.relative_to(bench.path)) for path in (bench.path / "screenshots").rglob("*.png"))
+    return {"screenshots": shots, "shared_changes": shared}
+
+
+async def commission(
+    lane: Lane,
+    step: Step,
+    stage: Stage,
+    name: str,
+    report: type[R],
+    *,
+    commits: Mapping[str, str] | None = None,
+    **extra: Any,
+) -> Work[R]:
+    run, feature, standing = lane.run, lane.feature, lane.run.standing
+    commits = lane.commits_for(step) if commits is None else commits
+    whole = step.number == 18 and stage.role == "reviewer"
+    repository = step.repository if step.repository in commits and not whole else ""
+    writes = stage.role in ("implementer", "test-writer")
+    job = await stage_job(lane, step, stage, commits) if writes and stage.gates and run.session.agent.live else None
+    skills = run.skills.get(stage.name, [])
+
+    def write(bench: Bench) -> tuple[str, str]:
+        if job:
+            later = step.checkpoint.stages[step.checkpoint.stages.index(stage) + 1 :]
+            run.lab.lend_gates(bench, *job, [(gate, step.repository) for each in later[:1] for gate in each.gates])
+        origin = run.origins[repository] if repository else None
+        guides = [
+            path for each in (origin.read if origin else ()) if (path := bench.path / repository / each).is_file()
+        ]
+        common = {"role": stage.role, "writes": writes, "origin": origin}
+        first = render(
+            "standing",
+            **common,
+            skills=skills,
+            guides=[(path.name, path.read_text(encoding="utf-8", errors="replace")) for path in guides],
+            shared=[section.text.strip() for section in run.spec.sections if section.kind not in _UNBINDING],
+        )
+        fragment = (
+            run.contracts.latest(feature.id) if feature.operations and stage.name not in ("confirm", "walk") else None
+        )
+        values = {
+            "stage": stage,
+            "step": step,
+            "feature": feature,
+            "bench": bench.path,
+            "repository": repository,
+            "repositories": list(commits),
+            "origins": run.origins,
+            "check": bool(job),
+            "subject": standing.subject(step),
+            "depends": [standing.features[each] for each in feature.depends],
+            "fragment": json.dumps(fragment, separators=(",", ":"), ensure_ascii=False) if fragment else "",
+            "design": run.store.read(design_name(lane, step)) if step.checkpoint.side == "frontend" else "",
+            "answers": [
+                q
+                for q in standing.questions.all()
+                if q.feature == feature.id and q.answer and q.category != "environment"
+            ],
+            "findings": [] if stage.role == "reviewer" else lane.task.open_findings(),
+            "waivers": [finding for finding in lane.task.findings() if finding["waived by"]],
+            "review": review_items(lane, step, stage),
+            "unproven": lane.unproven(repository) if stage.only_if == "unproven" else (),
+            "unassigned": standing.unassigned(feature.id),
+            "unit": (),
+            "failure": "",
+            "sent_back": "",
+        }
+        return first, render("task", **common | values | _furnish(lane, step, stage, bench, commits) | extra)
+
+    title = f"#{feature.id} {step.title}: {stage.name}"
+    run.tell(Event("working", f"{stage.role}: {stage.name}", feature.id, step.title))
+    sent_back = sum(step.key in entry["clears"].split(", ") for entry in lane.task.history())
+    message = lane.message(f"{step.checkpoint.title} of #{feature.id}: {stage.name}")
+    basis = f"{feature.digests['all']} {sent_back}"
+    brief = Brief(f"{step.slug}-{name}", stage.role, title, report, write, basis, commits, repository, message)
+    return await lane.desk.commission(lane.task, brief)

@@ -1,0 +1,98 @@
+"""What must be true before anything is written or paid for."""
+
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from hora.base.errors import HoraError
+from hora.flow.settings import load_settings
+from hora.flow.standing import Standing
+from hora.records.store import find_project
+from hora.repos.git import Repo
+from hora.spec.model import Spec
+from hora.stack import browser, sandbox
+from hora.stack.handbook import FOLDER, Handbook, Origin, load_handbook, read_toml
+from hora.stack.packs import DEFAULT_PACKS, find_pack
+
+
+@dataclass(frozen=True)
+class Probe:
+    name: str
+    found: str
+    remedy: str = ""  # Only where something is wrong.
+
+
+def require_sound(spec: Spec) -> None:
+    if spec.problems:
+        listed = "\n".join(map(str, spec.problems[:30]))
+        raise HoraError(f"{listed}\nMend the spec, and see it pass `hora spec check`.")
+
+
+def origins_of(standing: Standing) -> dict[str, Origin]:
+    spec, known = standing.spec, load_handbook(standing.store.root).origins
+    for repository in spec.repositories:
+        if repository.origin not in known:
+            raise HoraError(
+                f"{repository.place}: {FOLDER}/stack.toml has no origin called {repository.origin!r}. "
+                f"Use one of {', '.join(known)}, or add it to the handbook."
+            )
+    backends = [repository for repository in spec.repositories if known[repository.origin].kind == "backend"]
+    if len(backends) > 1:
+        raise HoraError(f"{backends[1].place}: a project has one backend repository, and this is a second. Join them.")
+    for feature in spec.features:
+        if not feature.targets:
+            raise HoraError(
+                f"{feature.place}: #{feature.id} targets no repository, so nothing can prove it. Give it a `target`."
+            )
+        if (feature.operations or feature.jobs or feature.tables) and standing.backend not in feature.targets:
+            raise HoraError(
+                f"{feature.place}: #{feature.id} has operations, jobs or tables. Add the backend to its `target`."
+            )
+    return {repository.name: known[repository.origin] for repository in spec.repositories}
+
+
+def probe_machine(origins: Iterable[Origin]) -> Iterator[Probe]:
+    said = Repo(Path.cwd()).git("--version") if shutil.which("git") else "not found"
+    old = [int(number) for number in re.findall(r"\d+", said)[:2]] < [2, 38]
+    yield Probe("git", said, "Install git 2.38 or later." if old else "")
+    origins, path = list(origins), sandbox.environment("gate")["PATH"]
+    for tool in dict.fromkeys(tool for origin in origins for tool in origin.tools):
+        found = shutil.which(tool, path=path)
+        yield Probe(
+            tool, found or "not found", "" if found else f"The handbook needs it. Install {tool} and put it on PATH."
+        )
+    if any(origin.kind == "frontend" for origin in origins):
+        found = browser.find_browser()
+        yield Probe("Chromium", found or "not found", "" if found else browser.REMEDY)
+
+
+def require(probes: Iterable[Probe]) -> None:
+    if problems := [f"{probe.name}: {probe.found}. {probe.remedy}" for probe in probes if probe.remedy]:
+        raise HoraError("\n".join(problems))
+
+
+def probe_login() -> Probe:
+    from hora.agents.claude import login_problem
+
+    problem = login_problem()
+    return Probe("Claude", "cannot be used" if problem else "logged in", problem or "")
+
+
+def shipped_origins() -> list[Origin]:
+    parts = (path for name in DEFAULT_PACKS if (path := find_pack(name).folder / "handbook/stack.toml").exists())
+    return [origin for path in parts for origin in read_toml(path, Handbook).origins.values()]
+
+
+def probe_everything(folder: Path, agent: str | None) -> list[Probe]:
+    """Outside a project, the machine is held to the handbooks that ship with Hora."""
+    try:
+        root = find_project(folder)
+    except HoraError:
+        origins = shipped_origins()
+    else:
+        origins, agent = list(load_handbook(root).origins.values()), agent or load_settings(root).agent
+    confined = "bubblewrap" if sandbox.available() else "none, so a model's code runs with your rights"
+    probes = [*probe_machine(origins), Probe("sandbox", confined)]
+    return [*probes, probe_login()] if (agent or "claude") == "claude" else probes

@@ -1,0 +1,92 @@
+"""The editor's side of the mailbox: `hora next` keeps an engine running in the background, and says what it needs."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from hora.agents.mailbox import Mailbox
+from hora.base.errors import HoraError
+from hora.base.files import read_text, write_text
+from hora.flow.standing import Standing
+from hora.flow.status import open_questions
+from hora.records.store import Store
+
+WAIT_SECONDS = 25
+_STARTED_BY_NEXT = "HORA_RELAY"
+
+
+@contextmanager
+def reporting_end(store: Store) -> Iterator[None]:
+    """In an engine that `hora next` started: leaves word of how the run ended."""
+
+    def leave_word(code: int, message: str) -> None:
+        if os.environ.get(_STARTED_BY_NEXT):
+            write_text(store.cache / "mailbox/ended.json", json.dumps({"exit": code, "message": message}))
+
+    try:
+        yield
+    except Exception as error:
+        known = isinstance(error, HoraError)
+        message = str(error) if known else f"The engine failed: {error!r}. Its log is {store.cache / 'engine.log'}."
+        leave_word(getattr(error, "exit_code", 1), message)
+        raise
+    leave_word(0, "Every feature is accepted, and so is the version. Try it with `hora preview`.")
+
+
+def _start(store: Store, options: Sequence[str]) -> subprocess.Popen[bytes]:
+    with (store.cache / "engine.log").open("ab") as log:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "hora", "--agent=editor", "--unattended", *options],
+            cwd=store.root,
+            env=os.environ | {_STARTED_BY_NEXT: "1", "PYTHONUNBUFFERED": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+
+
+def _questions(store: Store) -> list[dict[str, Any]]:
+    try:
+        return open_questions(Standing.read(Store(store.root)))
+    except HoraError:
+        return []  # The engine says what is wrong with the spec.
+
+
+def _ending(store: Store) -> dict[str, Any] | None:
+    """Told once. The next call starts the engine again."""
+    path = store.cache / "mailbox/ended.json"
+    if not path.exists():
+        return None
+    ended = json.loads(read_text(path))
+    path.unlink()
+    if ended["exit"] == 3 and ended["message"].startswith("Waiting for an answer") and not _questions(store):
+        return None  # They were answered meanwhile.
+    questions = _questions(store) if ended["exit"] == 3 else []
+    state = "question" if questions else "stopped" if ended["exit"] else "done"
+    return {"state": state, "message": ended["message"], "questions": questions}
+
+
+def next_for_editor(store: Store, options: Sequence[str], *, again: bool) -> dict[str, Any]:
+    mailbox, started, deadline = Mailbox(store.cache / "mailbox"), None, time.monotonic() + WAIT_SECONDS
+    mailbox.hear()
+    if again:
+        mailbox.take_back()
+    while time.monotonic() < deadline:
+        if engine := store.holder():
+            if mailbox.leasable(engine):
+                time.sleep(0.3)  # Orders come in bursts.
+                return {"state": "orders", "orders": mailbox.lease(engine), "questions": _questions(store)}
+        elif started is None or started.poll() is not None:
+            if ending := _ending(store):
+                return ending
+            if started and started.returncode != 3:
+                raise HoraError(f"The engine ended with {started.returncode}. Its log is {store.cache / 'engine.log'}.")
+            started = _start(store, options)
+        time.sleep(0.1)
+    return {"state": "wait", "questions": _questions(store)}

@@ -1,0 +1,48 @@
+"""Who may write what, and which files are frozen."""
+
+from dataclasses import dataclass
+
+from hora.agents.order import Role
+from hora.flow.lane import Lane
+from hora.records.task import unpack_commits
+
+
+@dataclass(frozen=True)
+class Sorted:
+    forbidden: dict[str, str]  # Each path, with why.
+    needs_ruling: list[str]
+
+
+def frozen_files(lane: Lane, name: str) -> set[str]:
+    """Accepted tests, and the test writers' files from the moment that their stage passed."""
+    repo, origin = lane.run.repos[name], lane.run.origins[name]
+    frozen = {path for path in repo.files(lane.base(name)) if origin.holds(path, "tests")}
+    passes = (unpack_commits(entry["commits"]) for entry in lane.task.history(role="test-writer", outcome="passed"))
+    if commit := next((commits[name] for commits in reversed(list(passes)) if name in commits), None):
+        # If the commit is gone, as after a rebase, everything that is there now counts.
+        files = repo.files(repo.resolve(f"{commit}^{{commit}}") or lane.head(name))
+        frozen |= {path for path in files if origin.holds(path, "acceptance")}
+    return frozen
+
+
+def sort_changes(lane: Lane, name: str, role: Role, base: str, commit: str) -> Sorted:
+    repo, origin = lane.run.repos[name], lane.run.origins[name]
+    changes, frozen = repo.changes(base, commit), frozen_files(lane, name)
+    before, after = repo.files(base), repo.files(commit)
+    arrived = {after[path] for path, status in changes.items() if status == "A" and origin.holds(path, "acceptance")}
+    forbidden, needs_ruling = {}, []
+    for path, status in changes.items():
+        locked = path in frozen or origin.holds(path, "runner")
+        if origin.holds(path, "dependencies"):
+            forbidden[path] = "only the engine changes dependencies; report a `dependency` need"
+        elif after.get(path, "").startswith("160000"):
+            forbidden[path] = "it is a git repository of its own"
+        elif role == "implementer" and (locked or origin.holds(path, "acceptance")):
+            forbidden[path] = (
+                "it is frozen, or a test writer's; if it contradicts the spec, report a `test-change` need"
+            )
+        elif role == "test-writer" and not origin.holds(path, "tests", "runner"):
+            forbidden[path] = "a test writer does not change the product; report an `earlier-work` need"
+        elif locked and not (status == "D" and before[path] in arrived and not origin.holds(path, "runner")):
+            needs_ruling.append(path)
+    return Sorted(forbidden, needs_ruling)

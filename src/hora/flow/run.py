@@ -1,0 +1,76 @@
+"""What one run of the engine works with, and the ways in which a step of it can end early."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hora.agents.mailbox import Mailbox
+from hora.agents.order import Agent
+from hora.agents.replay import Recording
+from hora.flow.settings import Settings
+from hora.flow.standing import Standing
+from hora.gates.lab import Lab
+from hora.records.landed import Contracts
+from hora.records.store import Store
+from hora.repos.git import Repo
+from hora.stack.handbook import Origin
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Literal["working", "passed", "skipped", "failed", "sent back", "asked", "note"]
+    text: str
+    feature: str = ""
+    step: str = ""
+
+
+class Rejected(Exception):
+    """The attempt failed. The message goes to the next worker."""
+
+
+class Parked(Exception):
+    """A question was written, and the feature waits for its answer."""
+
+
+class SendBack(Exception):
+    def __init__(
+        self, to: int | list[tuple[str, int]], reason: str, *, repository: str = "", quiet: bool = False
+    ) -> None:
+        """`to` is a checkpoint, or pairs of a feature (nothing for this one) and a checkpoint. `repository` picks
+        among frontends. With `quiet`, the gates run again but no worker is told to change anything."""
+        super().__init__(reason)
+        self.targets = [("", to)] if isinstance(to, int) else to
+        self.repository, self.quiet = repository, quiet
+
+
+@dataclass
+class Session:
+    """What is there before a spec is."""
+
+    store: Store
+    settings: Settings
+    agent: Agent
+    tell: Callable[[Event], None]
+    recording: Recording | None = None
+    calls: asyncio.Semaphore = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.calls = asyncio.Semaphore(self.settings.workers)
+        self.mailbox = Mailbox(self.store.cache / "mailbox")
+
+
+class Run:
+    def __init__(self, session: Session, standing: Standing, origins: dict[str, Origin]) -> None:
+        self.session, self.standing, self.origins = session, standing, origins
+        self.store, self.settings, self.tell = session.store, session.settings, session.tell
+        self.spec = standing.spec
+        self.release = f"release/{standing.version}"
+        self.repos = {each.name: Repo(self.store.root / each.directory) for each in self.spec.repositories}
+        self.contracts = Contracts(self.store, standing.versions)
+        self.lab = Lab(self.store.cache / "gates", self.repos, origins, self.settings.gates)
+        self.queue = asyncio.Lock()  # Held while a feature lands.
+        self.skills: dict[str, list[tuple[str, str]]] = {}  # For each kind of work: names and texts.
+
+    def tips(self) -> dict[str, str]:
+        return {name: repo.tip(self.release) for name, repo in self.repos.items()}

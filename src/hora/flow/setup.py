@@ -1,0 +1,93 @@
+"""Setup: each repository is created from its origin, and the baseline is proved before any feature."""
+
+import re
+from collections import Counter
+
+from hora.base.errors import CheckFailed, HoraError
+from hora.base.files import read_text, write_text
+from hora.flow.accept import tests_that_ran
+from hora.flow.lane import Landed
+from hora.flow.measuring import faults_of, measure_whole
+from hora.flow.run import Event, Run
+from hora.records.landed import save_accepted_tests
+from hora.records.page import as_text
+from hora.spec.model import Repository
+from hora.stack.boilerplate import create_repository
+
+
+def _create(run: Run, repository: Repository) -> None:
+    root, folder = run.store.root, run.repos[repository.name].path
+    if run.store.read(f"tree/{repository.name}.md"):
+        raise HoraError(
+            f"{folder} is missing, but the records say that it was set up. Clone it there again. "
+            "A new one would not hold the accepted work."
+        )
+    if folder.exists() and any(folder.iterdir()):
+        raise HoraError(f"{folder} holds files but is not a git repository. Move it away, or run `git init` in it.")
+    words = re.sub(r"[\W_]+", " ", run.spec.project or root.name).strip()  # Safe in any file's syntax.
+    values = {"project": words.replace(" ", "-").lower(), "title": words.title()}
+    values |= {"repository": repository.name, "origin": repository.origin}
+    create_repository(root, run.origins[repository.name], folder, run.store.cache / "new" / repository.name, values)
+    run.tell(Event("passed", f"created from {repository.origin}", step=repository.directory))
+
+
+def _ignore(run: Run) -> None:
+    path = run.store.root / ".gitignore"
+    text = read_text(path) if path.exists() else ""
+    lines = [f"/{each.directory}/" for each in run.spec.repositories]
+    if missing := [line for line in lines if line not in text.splitlines()]:
+        write_text(path, "".join(f"{line}\n" for line in (*text.splitlines(), *missing)))
+        run.store.repo.commit_paths([".gitignore"], "Ignore the implementation repositories\n")
+
+
+def _open_release(run: Run, name: str) -> None:
+    """Cuts the release branch from the trunk."""
+    repo = run.repos[name]
+    if not repo.tip(run.release):
+        trunk = re.search(r"^Trunk: `(.+)`", run.store.read(f"tree/{name}.md"), re.MULTILINE)
+        start = repo.resolve(f"refs/remotes/origin/{run.release}") or repo.tip(
+            trunk[1] if trunk else repo.current_branch()
+        )
+        if not start:
+            raise HoraError(f"{repo.path} has no branch with a commit checked out. Check out its trunk.")
+        repo.move(run.release, start, "")
+
+
+def _describe(run: Run, repository: Repository, evidence: list[str]) -> str:
+    repo = run.repos[repository.name]
+    tip = repo.tip(run.release)
+    folders = Counter(path.rpartition("/")[0] or "." for path in repo.files(tip))
+    layout = "".join(f"- `{as_text(folder)}/`: {files}\n" for folder, files in sorted(folders.items())[:200])
+    proved = "".join(f"- {as_text(line)}\n" for line in evidence)
+    return (
+        f"# {repository.name}\n\nOrigin: `{repository.origin}`\n\nTrunk: `{repo.current_branch()}`\n\n"
+        f"## Baseline\n\nMeasured at {tip[:12]}:\n\n{proved}\n## Files in each folder\n\n{layout}"
+    )
+
+
+async def setup(run: Run) -> None:
+    _ignore(run)
+    for repository in run.spec.repositories:
+        if not run.repos[repository.name].exists:
+            _create(run, repository)
+        _open_release(run, repository.name)
+    new = [each for each in run.spec.repositories if not run.store.read(f"tree/{each.name}.md")]
+    if not new:
+        return
+    run.tell(Event("working", "installing, and proving the baseline", step="Setup"))
+    landed = Landed.now(run)
+    async with run.lab.bench(landed.tips) as bench:
+        verdicts = await measure_whole(run, bench, landed.scope(run), landed.tips)
+    if faults := faults_of(verdicts):
+        raise CheckFailed(
+            f"The baseline fails before any feature is built. Mend {run.release} or the handbook.\n{faults}"
+        )
+    for repository in new:
+        repo, name = run.repos[repository.name], repository.name
+        evidence = [verdict.evidence for verdict in verdicts if verdict.repository == name and verdict.evidence]
+        save_accepted_tests(run.store, name, tests_that_ran(verdicts)[name])
+        run.store.write(f"tree/{name}.md", _describe(run, repository, evidence))
+        if repo.resolve("HEAD") == landed.tips[name]:
+            repo.git("symbolic-ref", "HEAD", f"refs/heads/{run.release}")
+        run.tell(Event("passed", "; ".join(evidence), step=f"Baseline of {name}"))
+    run.store.commit(f"Set up {', '.join(repository.name for repository in new)}")

@@ -1,0 +1,224 @@
+"""Where a project stands, and what can run next: a pure reading of the spec and the records."""
+
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from hora.base.errors import HoraError
+from hora.base.files import read_text
+from hora.base.text import digest
+from hora.flow.checkpoints import CHECKPOINTS, SWEEP_CHECKPOINTS, Checkpoint, Subject, rests_on
+from hora.records.approvals import Approvals
+from hora.records.questions import Questions
+from hora.records.store import Store
+from hora.records.task import State, Task
+from hora.spec.model import Feature, Item, Section, Spec
+from hora.spec.resolve import load, versions
+
+SWEEP = "_sweep"
+PROJECT = "_project"  # Holds the calls that belong to no feature.
+_BUILT = {"spec": 2, "backend": 9, "frontend": 17}
+_SHARED = {"use_cases": ("actors", "scope", "terms"), "api": ("repositories", "non-functional", "middleware", "other")}
+_SHARED["all"] = _SHARED["use_cases"] + _SHARED["api"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A checkpoint of one feature, in one repository."""
+
+    feature: str
+    checkpoint: Checkpoint
+    repository: str
+    key: str
+
+    @property
+    def number(self) -> int:
+        return self.checkpoint.number
+
+    @property
+    def slug(self) -> str:
+        return f"{self.number:02}{self.key.lstrip('0123456789')}"
+
+    @property
+    def title(self) -> str:
+        return f"{self.number}. {self.checkpoint.title}" + (f" ({self.repository})" if "@" in self.key else "")
+
+    def rests_on(self, other: "Step") -> bool:
+        both_frontends = self.checkpoint.side == other.checkpoint.side == "frontend"
+        return other.number in rests_on(self.number) and (self.repository == other.repository or not both_frontends)
+
+
+def is_released(store: Store, version: str) -> bool:
+    return store.path(f"acceptance/{version}/_release.md").exists()
+
+
+def open_version(store: Store) -> str:
+    """The lowest version that is not released, else the last."""
+    known = versions(store.root)
+    if not known:
+        raise HoraError(f"{store.root / 'specs'} has no version folder. Create specs/1.0.0/ and put a spec.md in it.")
+    return next((version for version in known if not is_released(store, version)), known[-1])
+
+
+def _frontend_origins(root: Path) -> set[str] | None:
+    """Read leniently, so that `status` works with any handbook or none."""
+    with suppress(HoraError, ValueError, LookupError, AttributeError):
+        origins = tomllib.loads(read_text(root / "docs/stack/stack.toml"))["origins"]
+        return {name for name, origin in origins.items() if origin["kind"] == "frontend"}
+    return None
+
+
+class Standing:
+    def __init__(self, store: Store, spec: Spec) -> None:
+        self.store, self.spec, self.version = store, spec, spec.version
+        self.questions = Questions(store, spec.version)
+        origins = _frontend_origins(store.root)
+        self.frontends = [
+            r.name
+            for r in spec.repositories
+            if (r.name.startswith("frontend") if origins is None else r.origin in origins)
+        ]
+        self.backend = next((r.name for r in spec.repositories if r.name not in self.frontends), "")
+        whole = digest(*sorted(item.id for item in spec.version_criteria), *sorted(f.id for f in spec.features))
+        self.sweep = Feature(
+            SWEEP,
+            f"Sweep of {spec.version}",
+            "\n".join(f"- {item.text}" for item in spec.version_criteria),
+            targets=tuple(repository.name for repository in spec.repositories),
+            depends=tuple(feature.id for feature in spec.features),
+            criteria=spec.version_criteria,
+            digests={"all": whole},
+        )
+        self.features = {feature.id: feature for feature in (*spec.features, self.sweep)}
+        self._shared = {
+            part: digest(*sorted(section.digest for section in spec.sections if section.kind in kinds))
+            for part, kinds in _SHARED.items()
+        }
+        self._tasks: dict[str, Task] = {}
+        self._steps: dict[str, list[Step]] = {}
+
+    @classmethod
+    def read(cls, store: Store) -> "Standing":
+        return cls(store, load(store.root, open_version(store)))
+
+    @cached_property
+    def versions(self) -> list[str]:
+        known = versions(self.store.root)
+        return known[: known.index(self.version) + 1]
+
+    @cached_property
+    def inherited(self) -> set[str]:
+        """Features that an earlier release holds as this version wants them. They get no task until sent back."""
+        if len(self.versions) < 2:
+            return set()
+        before = {f.id: f.digests["all"] for f in load(self.store.root, self.versions[-2]).features}
+        same = (f.id for f in self.spec.features if before.get(f.id) == f.digests["all"])
+        return {feature for feature in same if not self.store.path(self.task(feature).name).exists()}
+
+    def unapproved(self) -> list[Section]:
+        approved = Approvals(self.store, self.version).digests()
+        return [section for section in self.spec.written if approved.get(section.key) != section.digest]
+
+    def task(self, feature: str) -> Task:
+        if feature not in self._tasks:
+            self._tasks[feature] = Task(self.store, self.version, feature)
+        return self._tasks[feature]
+
+    def proves(self, feature: str) -> dict[str, str]:
+        tasks = (Task(self.store, version, feature) for version in reversed(self.versions))
+        entries = next(filter(None, (t.criteria() for t in tasks)), {}) if feature in self.inherited else None
+        return {key: entry["repository"] for key, entry in (entries or self.task(feature).criteria()).items()}
+
+    def unassigned(self, feature: str) -> list[tuple[Item, list[str]]]:
+        """Criteria and use cases with no repository to prove them yet, and the repositories that could."""
+        own, proves = self.features[feature], self.proves(feature)
+        showing = [name for name in self.frontends if any(name in screen.targets for screen in own.screens)]
+        if self.backend not in own.targets:
+            showing = showing or list(own.targets)
+        items = [(item, list(own.targets)) for item in own.criteria] + [(item, showing) for item in own.use_cases]
+        return [(item, options) for item, options in items if options and proves.get(item.id) not in options]
+
+    def steps(self, feature: str) -> list[Step]:
+        if feature not in self._steps:
+            frontends = [name for name in self.features[feature].targets if name in self.frontends] or [""]
+            self._steps[feature] = [
+                Step(feature, checkpoint, repository, f"{checkpoint.number}{f'@{repository}' if later else ''}")
+                for checkpoint in CHECKPOINTS
+                if feature != SWEEP or checkpoint.number in SWEEP_CHECKPOINTS
+                for later, repository in enumerate(frontends if checkpoint.side == "frontend" else [self.backend])
+            ]
+        return self._steps[feature]
+
+    def subject(self, step: Step) -> Subject:
+        feature, proves = self.features[step.feature], self.proves(step.feature)
+        items = (item.id for item in (*feature.criteria, *feature.use_cases))
+        return Subject(feature, step.repository, tuple(sorted(i for i in items if proves.get(i) == step.repository)))
+
+    def exemption(self, step: Step) -> str:
+        """Why the checkpoint does not apply, if it does not."""
+        feature, checkpoint = self.features[step.feature], step.checkpoint
+        if step.number <= _BUILT.get(feature.built, 0) and checkpoint.reads != "criteria":
+            return f"the spec says `built: {feature.built}`"
+        if checkpoint.side in ("backend", "frontend") and step.repository not in feature.targets:
+            return f"no {checkpoint.side} is targeted"
+        return "" if checkpoint.applies(self.subject(step)) else checkpoint.otherwise
+
+    def digest(self, step: Step) -> str:
+        """Of the part of the spec that the checkpoint's evidence rests on."""
+        part, feature = step.checkpoint.reads, self.features[step.feature]
+        if part == "criteria":
+            return digest(*self.subject(step).proves)
+        return digest(feature.digests.get(part, ""), self._shared.get(part, ""))
+
+    def outdated(self, feature: str) -> list[Step]:
+        """Ticks that a change to the spec has overtaken."""
+        task = self.task(feature)
+        ticked = ((step, task.tick(step.key)) for step in self.steps(feature))
+        return [step for step, tick in ticked if tick["spec"] and tick["spec"] != self.digest(step)]
+
+    def unticked(self, feature: str) -> list[Step]:
+        task = self.task(feature)
+        return [s for s in self.steps(feature) if (tick := task.tick(s.key))["spec"] and not tick.checked]
+
+    def cleared_by(self, step: Step) -> list[Step]:
+        """Checkpoint 1 reads all of the spec, so it reopens alone; the others say what a change costs."""
+        later = (other for other in self.steps(step.feature) if other.rests_on(step))
+        return [step, *(other for other in later if step.number > 1 or other.number == 18)]
+
+    def states(self, feature: str) -> dict[Step, State]:
+        task, steps = self.task(feature), self.steps(feature)
+        if feature in self.inherited:
+            return {step: "not-applicable" if self.exemption(step) else "passed" for step in steps}
+        states = {step: task.state(step.key) for step in steps}
+        for step in (*self.outdated(feature), *self.unticked(feature)):
+            states |= dict.fromkeys(self.cleared_by(step), "open")
+        return states
+
+    def accepted(self, feature: str) -> bool:
+        if feature not in self.inherited and self.task(feature).state("18") != "passed":
+            return False
+        return all(state in ("passed", "not-applicable") for state in self.states(feature).values())
+
+    def parked(self) -> set[str]:
+        asked = {question.feature for question in self.questions.open()}
+        return set(self.features) if asked - set(self.features) - self._withdrawn else asked
+
+    @cached_property
+    def _withdrawn(self) -> set[str]:
+        return {feature.id for feature in self.spec.withdrawn}
+
+    def next_steps(self, feature: str) -> Iterator[Step]:
+        """The open checkpoints that have all they need inside their feature."""
+        waiting = [step for step, state in self.states(feature).items() if state in ("open", "claimed")]
+        return (step for step in waiting if not any(step.rests_on(other) for other in waiting))
+
+    def ancestors(self, feature: str) -> list[Feature]:
+        found, queue = set(), list(self.features[feature].depends)
+        while queue:
+            if (name := queue.pop()) not in found:
+                found.add(name)
+                queue += self.features[name].depends
+        return [each for each in self.spec.features if each.id in found]

@@ -1,0 +1,61 @@
+"""The facts behind `hora status`."""
+
+from typing import Any
+
+from hora.flow.standing import PROJECT, SWEEP, Standing
+from hora.records.page import Entry
+from hora.records.task import State
+
+_WORST_FIRST: tuple[State, ...] = ("blocked", "open", "claimed", "passed", "not-applicable")
+
+
+def spending(calls: list[Entry]) -> dict[str, Any]:
+    """A total that any call left unknown is unknown."""
+
+    def total(name: str) -> float | None:
+        return round(sum(float(call[name]) for call in calls), 4) if all(call[name] for call in calls) else None
+
+    return {"calls": len(calls)} | {name: total(name) for name in ("seconds", "tokens", "dollars", "bytes")}
+
+
+def _feature(standing: Standing, feature: str, parked: set[str]) -> dict[str, Any]:
+    states, task = standing.states(feature), standing.task(feature)
+    if feature in parked:
+        states |= {step: "blocked" for step in standing.next_steps(feature) if states[step] == "open"}
+    checkpoints: dict[int, dict[str, Any]] = {}
+    for step in sorted(states, key=lambda step: _WORST_FIRST.index(states[step])):
+        checkpoints.setdefault(
+            step.number, {"number": step.number, "title": step.checkpoint.title, "state": states[step]}
+        )
+    return {
+        "id": feature,
+        "title": standing.features[feature].title,
+        "depends": list(standing.features[feature].depends),
+        "accepted": all(state in ("passed", "not-applicable") for state in states.values()),
+        "checkpoints": [checkpoints[number] for number in sorted(checkpoints)],
+        "findings": [{"id": finding["id"], "text": finding.text} for finding in task.open_findings()],
+        "send_backs": len(task.history(outcome="sent back")),
+        "spending": spending(task.calls()),
+    }
+
+
+def open_questions(standing: Standing) -> list[dict[str, Any]]:
+    names = ("id", "feature", "category", "title", "detail", "options")
+    return [{name: getattr(question, name) for name in names} for question in standing.questions.open()]
+
+
+def status(standing: Standing) -> dict[str, Any]:
+    parked = standing.parked()
+    features = [_feature(standing, feature.id, parked) for feature in standing.spec.features]
+    sweep = _feature(standing, SWEEP, parked)
+    sweep["accepted"] = sweep["accepted"] and all(feature["accepted"] for feature in features)
+    return {
+        "project": standing.spec.project,
+        "version": standing.version,
+        "problems": [str(problem) for problem in standing.spec.problems],
+        "unapproved": [section.title for section in standing.unapproved()],
+        "features": features,
+        "sweep": sweep,
+        "questions": open_questions(standing),
+        "spending": spending([call for name in (*standing.features, PROJECT) for call in standing.task(name).calls()]),
+    }

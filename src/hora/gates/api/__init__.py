@@ -1,0 +1,1 @@
+"""Contracts, and what speaks them: not gates, but what gates measure with."""

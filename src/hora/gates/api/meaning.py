@@ -1,0 +1,97 @@
+"""Comparing two API documents by what they mean to a client."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from hora.gates.api.openapi import Document, Endpoint, endpoints, follow, signature
+
+Facts = dict[str, str]  # From a place, such as `response 200.rooms[].name`, to what stands there.
+_FORMATS = ("date", "date-time")
+
+
+def _alternatives(document: Document, schema: Any) -> Iterator[dict[str, Any]]:
+    """The schema as a list of plain schemas, any of which may hold."""
+    schema = follow(document, schema)
+    if not isinstance(schema, dict):
+        yield {}
+    elif options := schema.get("anyOf") or schema.get("oneOf"):
+        for option in options:
+            yield from _alternatives(document, option)
+    elif parts := schema.get("allOf"):
+        merged: dict[str, Any] = {"properties": {}, "required": []}
+        own = {key: value for key, value in schema.items() if key != "allOf"}
+        for part in (plain for each in (*parts, own) for plain in _alternatives(document, each)):
+            properties = merged["properties"] | part.get("properties", {})
+            merged |= part | {"properties": properties, "required": merged["required"] + part.get("required", [])}
+        yield merged
+    else:
+        yield schema
+
+
+def _types(schema: dict[str, Any]) -> Iterator[str]:
+    if values := schema.get("enum") or ([schema["const"]] if "const" in schema else None):
+        yield from (json.dumps(value, ensure_ascii=False) for value in values)
+        return
+    declared = schema.get("type") or ("object" if schema.get("properties") else "anything")
+    for name in [declared] if isinstance(declared, str) else declared:
+        yield schema["format"] if name == "string" and schema.get("format") in _FORMATS else name
+    if schema.get("nullable"):
+        yield "null"
+
+
+def schema_facts(document: Document, schema: Any, place: str, above: tuple[int, ...] = ()) -> Facts:
+    options = list(_alternatives(document, schema))
+    facts = {place: " | ".join(sorted({name for option in options for name in _types(option)}))}
+    identity = id(follow(document, schema))
+    for option in options:
+        if identity in above or id(option) in above:
+            continue  # It holds itself.
+        inner = (*above, identity, id(option))
+        if "items" in option:
+            facts |= schema_facts(document, option["items"], f"{place}[]", inner)
+        if isinstance(option.get("additionalProperties"), dict):
+            facts |= schema_facts(document, option["additionalProperties"], f"{place}.*", inner)
+        for name, child in option.get("properties", {}).items():
+            facts |= schema_facts(document, child, f"{place}.{name}", inner)
+            facts[f"{place}.{name}"] += ", required" if name in option.get("required", []) else ", optional"
+    return facts
+
+
+def facts_of(endpoint: Endpoint) -> Facts:
+    document, facts = endpoint.document, dict[str, str]()
+    for parameter in endpoint.parameters:
+        if parameter["in"] not in ("path", "query"):
+            continue  # Cookies and headers carry credentials, which are measured by calling.
+        name = parameter["name"]
+        if parameter["in"] == "path":
+            name = str(endpoint.path.partition(f"{{{name}}}")[0].count("{") + 1)
+        place = f"{parameter['in']} parameter {name}"
+        facts |= schema_facts(document, parameter.get("schema", {}), place)
+        # A URL cannot say null, so an optional parameter means the same with or without it.
+        kinds = [kind for kind in facts[place].split(" | ") if kind != "null"]
+        facts[place] = " | ".join(kinds) + (", required" if parameter.get("required") else ", optional")
+    holders = {"request": endpoint.body} | {f"response {s}": r for s, r in endpoint.successes.items()}
+    for place, holder in holders.items():
+        facts |= {place: "no body"} if holder else {}
+        for media, content in holder.get("content", {}).items():
+            facts |= schema_facts(document, content.get("schema", {}), place)
+            facts[place] += "" if media == "application/json" else f" as {media}"
+    return facts
+
+
+def differences(contract: Document, actual: Document, exempt: str) -> list[str]:
+    wanted, got = ({signature(e.name): e for e in endpoints(document)} for document in (contract, actual))
+    found = [f"{e.name} is in the contract, but not in the server" for key, e in wanted.items() if key not in got]
+    for key, endpoint in got.items():
+        if key not in wanted:
+            found += [] if key == exempt else [f"{endpoint.name} is in the server, but not in the contract"]
+            continue
+        should, does = facts_of(wanted[key]), facts_of(endpoint)
+        found += [
+            f"{wanted[key].name}, {place}: the contract has {should.get(place, 'nothing')}; "
+            f"the server has {does.get(place, 'nothing')}"
+            for place in sorted(should.keys() | does.keys())
+            if should.get(place) != does.get(place)
+        ]
+    return found

@@ -1,0 +1,19 @@
+"""The frontend's API client works against the stub, for every operation that the feature's screens call."""
+
+from hora.base.text import count
+from hora.gates.api.openapi import signature
+from hora.gates.messages import called_by_screens
+from hora.gates.site import Site
+from hora.gates.suites import results
+from hora.gates.verdict import refuse
+from hora.stack.processes import Checkout
+
+
+def client(site: Site, frontend: Checkout) -> str:
+    found, wanted = results(site, frontend, "test"), called_by_screens(site, frontend)
+    refuse(found.failures())
+    called = {call.operation for call in found.calls}
+    refuse(
+        f"No test called {e.name} on the stub through the client." for e in wanted if signature(e.name) not in called
+    )
+    return f"the client calls {count(len(wanted), 'operation')} on the stub"

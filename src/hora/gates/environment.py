@@ -1,0 +1,73 @@
+"""The product starts with all its services and seed data, and each role can sign in."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from hora.base.text import count
+from hora.gates.api.client import call, connect
+from hora.gates.api.openapi import endpoints, named
+from hora.gates.site import Site
+from hora.gates.verdict import Fault, refuse
+from hora.stack.processes import Checkout
+
+
+@dataclass(frozen=True)
+class Token:
+    field: str
+    header: str
+    prefix: str = ""
+
+
+@dataclass(frozen=True)
+class Roles:
+    sign_in: str
+    roles: dict[str, list[dict[str, Any]]]
+    token: Token | None = None
+
+
+@contextmanager
+def signed_in(site: Site, url: str, roles: Roles, role: str, number: int) -> Iterator[httpx.Client]:
+    endpoint = named(endpoints(site.scope.contract), roles.sign_in)
+    if endpoint is None:
+        raise Fault(f"The roles manifest signs in with {roles.sign_in}, which is not in the contract.")
+    with connect(url) as client:
+        answer = call(client, endpoint, roles.roles[role][number])
+        if not answer.is_success:
+            raise Fault(
+                f"Seeded user {number + 1} of the role {role} cannot sign in: {answer.status_code} {answer.text[:300]}"
+            )
+        if token := roles.token:
+            client.headers[token.header] = f"{token.prefix}{answer.json().get(token.field)}"
+        yield client
+
+
+def _each_role_signs_in(site: Site, backend: Checkout, url: str) -> str:
+    protected = [endpoint for endpoint in endpoints(site.scope.contract) if endpoint.protected]
+    if not protected:
+        return ""
+    found = site.manifests(backend, "roles", Roles)
+    if not found or not found[0].roles:
+        raise Fault(f"Operations are protected, so {backend.origin.manifests.get('roles')} must list the roles.")
+    roles = found[0]
+    probe = min(protected, key=lambda endpoint: endpoint.method != "get")
+    for role, users in roles.roles.items():
+        refuse([f"The role {role} needs two different seeded users."] if len(users) < 2 or users[0] == users[1] else [])
+        for number in (0, 1):
+            with signed_in(site, url, roles, role, number) as client:
+                if call(client, probe).status_code == 401:
+                    raise Fault(
+                        f"Seeded user {number + 1} of the role {role} signed in, but {probe.name} refuses them."
+                    )
+    return f", and two users of each of {count(len(roles.roles), 'role')} sign in"
+
+
+def environment(site: Site, backend: Checkout) -> str:
+    with site.live() as api, ExitStack() as stack:
+        frontends = [each for each in site.checkouts.values() if each.origin.kind == "frontend"]
+        urls = [stack.enter_context(site.app(frontend, api))["HORA_APP_URL"] for frontend in frontends]
+        # Through a frontend where there is one, as a person's browser would go.
+        return "all services start on seed data" + _each_role_signs_in(site, backend, [*urls, api.traffic.url][0])

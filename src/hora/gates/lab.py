@@ -1,0 +1,157 @@
+"""The engine's side of running gates: a few benches, each reset to the commits under test."""
+
+import asyncio
+import json
+import os
+import pickle
+import shlex
+import shutil
+import signal
+import sys
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from hora.base.errors import NeedsPerson
+from hora.base.files import write_text
+from hora.base.text import digest, trimmed
+from hora.gates.runner import Check, Job
+from hora.gates.verdict import Fault, Scope, Verdict
+from hora.repos.bench import Bench
+from hora.repos.git import Repo
+from hora.stack import sandbox
+from hora.stack.browser import find_browser
+from hora.stack.handbook import Origin
+from hora.stack.processes import COMMAND_SECONDS
+
+_RUNNER = (sys.executable, "-P", "-c", "from hora.gates.runner import main; main()")
+_JOB_SECONDS = 4 * COMMAND_SECONDS
+
+
+async def _execute(
+    argv: Sequence[str], folder: Path, env: Mapping[str, str], log: Path, seconds: float, stdin: bytes = b""
+) -> int | None:
+    """The exit code, or nothing if the deadline passed. The whole process group has ended either way."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("wb") as out:
+        process = await asyncio.create_subprocess_exec(
+            *argv, cwd=folder, env=env, stdin=asyncio.subprocess.PIPE, stdout=out, stderr=out, start_new_session=True
+        )
+    assert process.stdin
+    try:
+        process.stdin.write(stdin) if stdin else process.stdin.close()
+        return await asyncio.wait_for(process.wait(), seconds)
+    except TimeoutError:
+        return None
+    finally:
+        process.stdin.close()
+        for number in (signal.SIGTERM, signal.SIGKILL):  # The first lets the runner end its services.
+            with suppress(ProcessLookupError, PermissionError, TimeoutError):
+                os.killpg(process.pid, number)
+                await asyncio.wait_for(process.wait(), 2)
+
+
+def _tail(log: Path) -> str:
+    with log.open("rb") as stream:
+        stream.seek(max(0, log.stat().st_size - 100_000))
+        return trimmed(stream.read().decode(errors="replace"), 4000)
+
+
+class Lab:
+    def __init__(self, folder: Path, repos: Mapping[str, Repo], origins: Mapping[str, Origin], size: int) -> None:
+        self.repos, self.origins = repos, origins
+        self._free: asyncio.LifoQueue[Bench] = asyncio.LifoQueue()
+        for number in range(size, 0, -1):
+            self._free.put_nowait(Bench(folder / str(number)))
+
+    @asynccontextmanager
+    async def bench(self, commits: Mapping[str, str]) -> AsyncIterator[Bench]:
+        bench = await self._free.get()
+        try:
+            self.reset(bench, commits)
+            await self.install(bench, commits)
+            yield bench
+        finally:
+            self._free.put_nowait(bench)
+
+    def reset(self, bench: Bench, commits: Mapping[str, str]) -> None:
+        bench.path.mkdir(parents=True, exist_ok=True)
+        bench.clear_scratch(list(self.repos))
+        for name, commit in commits.items():
+            bench.check_out(name, self.repos[name], commit, self.origins[name].paths.get("installed", ()))
+
+    async def install(self, bench: Bench, commits: Mapping[str, str]) -> None:
+        for name, commit in commits.items():
+            origin, files = self.origins[name], self.repos[name].files(commit)
+            locked = (f"{path} {blob}" for path, blob in files.items() if origin.holds(path, "dependencies"))
+            wanted = digest(origin.commands["install"], str(bench.path), *locked)
+            marker = bench.notes / f"{name}.installed"
+            if marker.exists() and marker.read_text(encoding="utf-8") == wanted:
+                continue
+            marker.unlink(missing_ok=True)
+            try:
+                await self.command(bench, name, "install", "install", {})
+            except Fault as fault:
+                raise NeedsPerson(f"{fault}\nCheck the network and the tools, then run `hora` again.") from None
+            write_text(marker, wanted)
+
+    async def command(
+        self, bench: Bench, name: str, command: str, profile: sandbox.Profile, env: Mapping[str, str]
+    ) -> None:
+        if command not in self.origins[name].commands:
+            raise Fault(f"The handbook has no `{command}` command for {name}.")
+        shell = ["sh", "-c", self.origins[name].commands[command]]
+        argv, log = (sandbox.confine(shell, profile=profile, writable=[bench.path]), bench.notes / "command.log")
+        code = await _execute(argv, bench.path / name, sandbox.environment(profile) | dict(env), log, COMMAND_SECONDS)
+        if code != 0:
+            how = "did not finish in time" if code is None else f"exited with {code}"
+            raise Fault(f"`{command}` of {name} {how}:\n{_tail(log)}")
+
+    async def regenerate(self, bench: Bench, name: str, scope: Scope) -> str:
+        """The tree with its generated files up to date."""
+        if "regenerate" in self.origins[name].commands:
+            write_text(contract := bench.path / "contract.json", json.dumps(scope.contract))
+            await self.command(bench, name, "regenerate", "gate", {"HORA_CONTRACT": str(contract)})
+        return bench.snapshot(name, self.repos[name])
+
+    def _job(self, bench: Bench, scope: Scope, checks: Sequence[Check]) -> bytes:
+        browser = find_browser() if any(origin.kind == "frontend" for origin in scope.origins.values()) else ""
+        return pickle.dumps(Job(scope, bench.path, tuple(checks), browser or ""))
+
+    def _runner(self, bench: Bench, scope: Scope) -> list[str]:
+        readable = [scope.release_data] if scope.release_data else []
+        return sandbox.confine(_RUNNER, profile="gate", writable=[bench.path], readable=readable)
+
+    async def measure(self, bench: Bench, scope: Scope, checks: Sequence[Check]) -> list[Verdict]:
+        if not checks:
+            return []
+        log, env = bench.notes / "gates.log", sandbox.environment("gate")
+        job = self._job(bench, scope, checks)
+        code = await _execute(self._runner(bench, scope), bench.path, env, log, _JOB_SECONDS, job)
+        if code != 0:
+            raise NeedsPerson(f"The gate runner stopped before it had a verdict. Run `hora` again.\n{_tail(log)}")
+        verdicts = [Verdict(**verdict) for verdict in json.loads(log.read_bytes().splitlines()[-1])]
+        if broken := next((verdict for verdict in verdicts if verdict.environment), None):
+            raise NeedsPerson(f"{broken.fault}\nThis machine is at fault, not the code. Mend it and run `hora` again.")
+        return verdicts
+
+    def lend_gates(self, bench: Bench, scope: Scope, checks: Sequence[Check], following: Sequence[Check]) -> None:
+        """Writes `check`, with which a worker runs its gates on its own bench. `check next` runs the next stage's."""
+        (bench.path / "check.job").write_bytes(self._job(bench, scope, checks))
+        (bench.path / "checknext.job").write_bytes(self._job(bench, scope, following))
+        env = [f"{name}={value}" for name, value in sandbox.environment("gate").items()]
+        trial = shlex.join(sandbox.confine(["true"], profile="gate", writable=[]))
+        confined, bare = (
+            shlex.join(["env", "-i", *env, *argv]) + ' "check$1.job"' for argv in (self._runner(bench, scope), _RUNNER)
+        )
+        # A worker whose shell is sandboxed already may be unable to open another sandbox.
+        script = f"cd {shlex.quote(str(bench.path))} || exit\n{trial} 2>/dev/null && exec {confined}\nexec {bare}\n"
+        write_text(bench.path / "check", script)
+
+
+def keep_output(bench: Bench, name: str, folder: Path) -> None:
+    """Moves what a gate left, such as screenshots, out of its bench."""
+    if (made := bench.path / "output" / name).is_dir():
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        made.rename(folder)

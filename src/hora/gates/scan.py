@@ -1,0 +1,45 @@
+"""The stack's scanners leave no blocking result that a person has not waived."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from hora.base.text import digest, one_line
+from hora.gates.site import Site
+from hora.gates.verdict import Fault, refuse
+from hora.stack import processes
+from hora.stack.handbook import Severity
+from hora.stack.processes import Checkout
+
+_LEVELS: dict[str, Severity] = {"error": "high", "warning": "medium"}
+
+
+def _results(sarif: Any, checkout: Checkout) -> Iterator[dict[str, str]]:
+    if not sarif["runs"]:
+        raise Fault("The scanner's report holds no run.")
+    for run in sarif["runs"]:
+        if any(not attempt.get("executionSuccessful", True) for attempt in run.get("invocations", [])):
+            raise Fault(f"The scanner {run['tool']['driver']['name']} says that it could not finish.")
+        for result in run.get("results") or []:
+            if not checkout.origin.blocks(severity := _LEVELS.get(result.get("level", "warning"), "low")):
+                continue
+            where = (result.get("locations") or [{}])[0].get("physicalLocation", {})
+            path = unquote(where.get("artifactLocation", {}).get("uri", "")).rpartition(f"{checkout.path}/")[2]
+            said = f"{result.get('ruleId', 'scanner')}: {one_line(result['message']['text'], 300)}"
+            yield {
+                "id": "f_" + digest(checkout.name, path, said, length=6),  # The same after lines move.
+                "text": f"{checkout.name}/{path}:{where.get('region', {}).get('startLine', 1)}: {said}",
+                "severity": severity,
+            }
+
+
+def scan(site: Site, checkout: Checkout) -> str:
+    report, _ = processes.produce(checkout, "scan", site.env)
+    try:
+        found = list(_results(json.loads(report), checkout))
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Fault(f"The scanner's report is not SARIF: {error!r}") from None
+    site.facts["scanned", checkout.name] = found
+    refuse(f"{result['id']} {result['text']}" for result in found if result["id"] not in site.scope.waived)
+    return f"scanners find nothing but {len(found)} waived" if found else "scanners find nothing"
