@@ -1,0 +1,33 @@
+# `make demo` and `make test` install all that they need. They want Python 3.11 or later, git and Node.js.
+PYTHON ?= python3
+DEMO ?= demo
+BIN := .venv/bin
+
+.PHONY: demo test test-full lint install lock
+
+demo: install
+	$(BIN)/hora demo $(DEMO)
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not full"
+
+test-full: lint
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+install: .venv/installed
+	@sh scripts/system-tools.sh $(BIN)
+
+.venv/installed: pyproject.toml requirements.lock
+	$(PYTHON) scripts/bootstrap.py
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement requirements.lock --editable .
+	@touch $@
+
+lock:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --group dev --output-file requirements.lock
