@@ -117,13 +117,13 @@ class Repo:
 
     def changes(self, old: str, new: str) -> dict[str, str]:
         """Each changed path with `A`, `M`, `T` or `D`."""
-        words = self.run("diff-tree", "-rz", "--no-renames", "--name-status", old, new, "--").stdout.split("\0")
+        words = self.run("diff-tree", "-r", "-z", "--no-renames", "--name-status", old, new, "--").stdout.split("\0")
         return dict(zip(words[1::2], words[0::2], strict=False))
 
     def diff(self, old: str, new: str, paths: Sequence[str], *options: str) -> str:
         if not paths:
             return ""
-        return self.run("diff-tree", "-rp", *_PLAIN_DIFF, *options, old, new, "--", *paths).stdout
+        return self.run("diff-tree", "-r", "-p", *_PLAIN_DIFF, *options, old, new, "--", *paths).stdout
 
     def take(self, tree: str, source: str, paths: Collection[str]) -> str:
         """`tree`, with `paths` as `source` has them."""
