@@ -43,9 +43,7 @@ class Annotation:
         return ", ".join(self.values)
 
     def __str__(self) -> str:
-        return (
-            f"<!-- {self.key} -->" if self.key in MARKERS else f"<!-- {self.key}: {self.value or 'none'} -->"
-        )
+        return f"<!-- {self.key} -->" if self.key in MARKERS else f"<!-- {self.key}: {self.value or 'none'} -->"
 
 
 def outer_ends(source: bytes) -> dict[int, int]:
@@ -85,9 +83,7 @@ def read_comment(comment: str, place: Place) -> Annotation | Problem | None:
     if key in VALUED:
         return _valued(key, value, place)
     if meant := _nearest(key):
-        return Problem(
-            place, f"`{form[1].strip()}` is not an annotation. Write `{meant}`, or reword the comment."
-        )
+        return Problem(place, f"`{form[1].strip()}` is not an annotation. Write `{meant}`, or reword the comment.")
     return _without_colon(comment, place)
 
 

@@ -13,9 +13,7 @@ _SIMILAR = 0.6
 @dataclass(frozen=True)
 class ItemChanges:
     added: tuple[Item, ...] = ()
-    changed: tuple[
-        tuple[Item, Item], ...
-    ] = ()  # Old and new. Alike in wording, which says nothing of meaning.
+    changed: tuple[tuple[Item, Item], ...] = ()  # Old and new. Alike in wording, which says nothing of meaning.
     dropped: tuple[Item, ...] = ()
 
     def __bool__(self) -> bool:
@@ -29,9 +27,7 @@ class FeatureChange:
     kind: Literal["added", "changed", "withdrawn"]
     use_cases: ItemChanges
     criteria: ItemChanges
-    aspects: tuple[
-        str, ...
-    ] = ()  # Of a changed feature: the keys of `Feature.digests` that differ, bar `all`.
+    aspects: tuple[str, ...] = ()  # Of a changed feature: the keys of `Feature.digests` that differ, bar `all`.
 
 
 @dataclass(frozen=True)
@@ -60,9 +56,7 @@ def changes(old: Spec | None, new: Spec) -> Changes:
 
 
 def _changed(old: Feature, new: Feature) -> FeatureChange:
-    aspects = tuple(
-        key for key, value in new.digests.items() if key != "all" and old.digests.get(key) != value
-    )
+    aspects = tuple(key for key, value in new.digests.items() if key != "all" and old.digests.get(key) != value)
     use_cases, criteria = _items(old.use_cases, new.use_cases), _items(old.criteria, new.criteria)
     return FeatureChange(new.id, new.title, "changed", use_cases, criteria, aspects)
 
@@ -71,9 +65,7 @@ def _items(old: Sequence[Item], new: Sequence[Item]) -> ItemChanges:
     before, after = {item.id: item for item in old}, {item.id: item for item in new}
     gone = {key: _pairs(item) for key, item in before.items() if key not in after}
     fresh = {key: _pairs(item) for key, item in after.items() if key not in before}
-    replaces = {
-        key: key for key in after if key in before and set(before[key].spans) != set(after[key].spans)
-    }
+    replaces = {key: key for key in after if key in before and set(before[key].spans) != set(after[key].spans)}
     scores = (
         (2 * len(was & now) / (len(was) + len(now)), old_id, new_id)
         for old_id, was in gone.items()

@@ -24,9 +24,7 @@ def put_section(text: str, key: str, section: str) -> str:
     given = sections(section)
     if [each.key for each in given] != [key]:
         found = ", ".join(f"`{each.key}`" for each in given) or "nothing"
-        raise HoraError(
-            f"The text for `{key}` must be that one section, with its id or marker, but holds {found}."
-        )
+        raise HoraError(f"The text for `{key}` must be that one section, with its id or marker, but holds {found}.")
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     lines = _LINE.findall(text.removeprefix(mark))
     existing = sections(text)
@@ -40,9 +38,7 @@ def put_section(text: str, key: str, section: str) -> str:
         body = (newline if before and lines[start - 1].strip() else "") + body + (newline if after else "")
     result = mark + before + body + after
     if len(sections(result)) != len(existing) + (start == end):
-        raise HoraError(
-            f"An open comment or code fence would hide a section once `{key}` is written. Close it."
-        )
+        raise HoraError(f"An open comment or code fence would hide a section once `{key}` is written. Close it.")
     return result
 
 

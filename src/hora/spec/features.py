@@ -68,9 +68,7 @@ def read_feature(chapter: Chapter) -> Reading:
         digests=by_aspect,
         place=head.place,
     )
-    return Reading(
-        feature, parts, [call for _, calls in found.screens.values() for call in calls], found.problems
-    )
+    return Reading(feature, parts, [call for _, calls in found.screens.values() for call in calls], found.problems)
 
 
 def _read_bullets(path: list[Part], found: _Found) -> None:
@@ -82,9 +80,7 @@ def _read_bullets(path: list[Part], found: _Found) -> None:
         elif marker:
             found.problems += not_a_bullet(block)
         elif implied and isinstance(block, Bullet):
-            cause = (
-                f"These bullets are not read, as no marker comes first. Put `<!-- {implied} -->` above them."
-            )
+            cause = f"These bullets are not read, as no marker comes first. Put `<!-- {implied} -->` above them."
             found.problems.append(Problem(block.place, cause))
             implied = ""
         elif isinstance(block, Prose) and len(block.text) < 40:  # A bold line standing in for a heading.

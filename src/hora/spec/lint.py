@@ -30,15 +30,13 @@ def misplaced(chapter: Chapter) -> Iterator[Problem]:
         unread = [] if part.level == 2 else ["section", "built", "authority", "baseline"]
         for key in unread:
             if key in part.annotations and (chapter.kind == "feature" or key == "section"):
-                yield Problem(
-                    part.annotations[key].place, f"`{key}` counts only under a `## ` heading. Move it."
-                )
+                yield Problem(part.annotations[key].place, f"`{key}` counts only under a `## ` heading. Move it.")
     if chapter.kind in ("feature", "version-criteria"):
         return
-    if part_of_feature := next(filter(_looks_like_feature, chapter.parts), None):
-        cause = "This reads like a feature but is in none, so it would not be built."
-        remedy = "Put it under a `## ` heading with `<!-- id: … -->` and no `section` marker."
-        yield Problem(part_of_feature.place, f"{cause} {remedy}")
+    if any(map(_looks_like_feature, chapter.parts)):
+        cause = "This section reads like a feature but is not one, so it would not be built."
+        remedy = "Give it a `## ` heading with `<!-- id: … -->` and no `section` marker."
+        yield Problem(chapter.head.place, f"{cause} {remedy}")
 
 
 def _looks_like_feature(part: Part) -> bool:
@@ -57,9 +55,7 @@ def repeated(items: Iterable[Item]) -> Iterator[Problem]:
         if first is item:
             continue
         if normalised(first.text) == normalised(item.text) or item.id.startswith("job_"):
-            yield Problem(
-                item.place, f"This is a duplicate of the entry at {first.place}. Delete or rename one."
-            )
+            yield Problem(item.place, f"This is a duplicate of the entry at {first.place}. Delete or rename one.")
         else:
-            cause = f"By chance this has the same id, {item.id}, as the entry at {first.place}. Reword it a little."
+            cause = f"By chance the entry at {first.place} has the same id, {item.id}. Reword this one."
             yield Problem(item.place, cause)

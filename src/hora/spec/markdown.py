@@ -20,22 +20,23 @@ _CONFLICT = re.compile(r"(<{7}|>{7}|\|{7})( |$)")
 _CHECKBOX = re.compile(r"\[[ xX]\]( |$)")
 _COMMENT = re.compile(r"<!--(.*?)(-->|\Z)", re.DOTALL)
 _STRUCTURE = re.compile(r"^ {0,3}(#{1,6}|[-*+]|\d+\.) ", re.MULTILINE)
+# Japanese keyboards and pasted text put these spaces where Markdown accepts only a plain one.
+_ODD_SPACE = re.compile(r"^( *(?:[-*+]|#{1,6}|\d+[.)]))[\u00a0\u3000]", re.MULTILINE)
+_TIGHT_HEADING = re.compile(r"#{2,6}[^#\s]")
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _Event = tuple[str, Any, int, int]  # Name, payload, and the range in UTF-8 bytes, not characters.
 
 
 def parse(text: str, file: str) -> Document:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    source = text.encode(errors="replace")
+    source = _ODD_SPACE.sub(r"\1 ", text).encode(errors="replace")
     if len(source) > MAX_BYTES:
         raise HoraError(f"{file} is larger than {MAX_BYTES // 1_000_000} MB. Split it into smaller files.")
     return _Reader(_flatten_comments(source), Document(file, text.split("\n"))).read()
 
 
 def _events(source: bytes) -> Iterator[_Event]:
-    events: Iterator[Any] = pyromark.events_with_range(
-        source.decode(), options=pyromark.Options.ENABLE_TABLES
-    )
+    events: Iterator[Any] = pyromark.events_with_range(source.decode(), options=pyromark.Options.ENABLE_TABLES)
     for event, span in events:
         name, payload = (event, None) if isinstance(event, str) else event.popitem()
         yield name, payload, span["start"], span["end"]
@@ -109,6 +110,8 @@ class _Reader:
         if text.startswith("|") and text.count("|") > 2:
             cause = "These rows are not read as a table. Put them right under a header and a `|---|` line"
             self.asides.append(Problem(place, f"{cause} with as many columns."))
+        elif _TIGHT_HEADING.match(text):
+            self.asides.append(Problem(place, "This is not read as a heading. Put a space after the `#`s."))
         return Prose(text, place) if text else None
 
     def text(self, *, quoted: bool = False) -> str:
@@ -141,9 +144,7 @@ class _Reader:
                 pieces.append(opener)
                 closers.append(closer)
                 if len(closers) > MAX_DEPTH:
-                    raise HoraError(
-                        f"{self.place(start)} nests more than {MAX_DEPTH} levels deep. Flatten it."
-                    )
+                    raise HoraError(f"{self.place(start)} nests more than {MAX_DEPTH} levels deep. Flatten it.")
         return unwrapped("".join(pieces))
 
     def marks(self, tag: str, detail: Any, start: int) -> tuple[str, str]:

@@ -55,9 +55,7 @@ def _overlaid(old: _Run, new: _Run) -> _Run:
         return parts
     parts = [_restated(old[0], new[0], inherit=False)]
     if old[0].value("kicked") == "yes" and "kicked" not in new[0].annotations:
-        cause = (
-            "An earlier version withdrew this section, so its new text is ignored. Add `<!-- kicked: no -->`."
-        )
+        cause = "An earlier version withdrew this section, so its new text is ignored. Add `<!-- kicked: no -->`."
         parts = [_flagged(parts[0], cause)]
     for run in runs:
         before = earlier.get(run[0].value("id"))

@@ -12,10 +12,8 @@ _WRAP = re.compile(f"(?<=[{_UNSPACED}])\n|\n(?=[{_UNSPACED}])")
 _OPTIONAL_SPACE = re.compile(r"(?<=[^ -~]) | (?=[^ -~])")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 # "404 page", "2FA" and a bare "1.0.0" are titles, not numbers.
-_NUMBER = re.compile(
-    r"§? ?(?:\d{1,3}(?:[.．-]\d{1,3})*[.．)）、](?!\d) ?|\d{1,3}(?:[.．-]\d{1,3})+ |\d\d? )(?=\S)"
-)
-_NOTHING = re.compile(r"[-‐‑‒–—―−ー－ ]*|none|n/a|なし|無し", re.IGNORECASE)
+_NUMBER = re.compile(r"§? ?(?:\d{1,3}(?:[.．-]\d{1,3})*[.．)）、](?!\d) ?|\d{1,3}(?:[.．-]\d{1,3})+ |\d\d? )(?=\S)")
+_NOTHING = re.compile(r"[-‐‑‒–—―−ー－ ]*|(none|n/a|なし|無し)[.。]?", re.IGNORECASE)
 
 
 def unwrapped(text: str) -> str:
@@ -48,7 +46,7 @@ def unnumbered(title: str) -> str:
 
 
 def is_nothing(line: str) -> bool:
-    return len(line) < 12 and _NOTHING.fullmatch(bare(line).rstrip(".。")) is not None
+    return len(line) < 12 and _NOTHING.fullmatch(bare(line)) is not None
 
 
 def item_id(prefix: str, feature_id: str, text: str) -> str:

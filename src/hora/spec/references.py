@@ -10,9 +10,7 @@ from hora.spec.tables import signature
 
 
 class References:
-    def __init__(
-        self, readings: list[Reading], repositories: list[Repository], problems: list[Problem]
-    ) -> None:
+    def __init__(self, readings: list[Reading], repositories: list[Repository], problems: list[Problem]) -> None:
         self.problems = problems
         self.repositories = [repository.name for repository in repositories]
         self.live = {r.feature.id: r for r in readings if r.parts[0].value("kicked") != "yes"}
@@ -24,9 +22,7 @@ class References:
         """The features in force, dependencies first."""
         depends = {name: self._depends(reading) for name, reading in self.live.items()}
         position = {name: index for index, name in enumerate(self.live)}
-        order, cycles = graph.ordered(
-            {name: sorted(on, key=position.__getitem__) for name, on in depends.items()}
-        )
+        order, cycles = graph.ordered({name: sorted(on, key=position.__getitem__) for name, on in depends.items()})
         for cycle in cycles:
             cause = f"The dependencies form a cycle: {' → '.join(cycle)}. Remove one of them."
             self.problems.append(Problem(depends[cycle[0]][cycle[1]], cause))
@@ -46,9 +42,7 @@ class References:
                 )
                 for screen in reading.feature.screens
             )
-            features.append(
-                replace(reading.feature, targets=targets, depends=tuple(depends[name]), screens=screens)
-            )
+            features.append(replace(reading.feature, targets=targets, depends=tuple(depends[name]), screens=screens))
         return features
 
     def withdrawn(self) -> list[Feature]:
@@ -71,11 +65,7 @@ class References:
         owner = self.owners.get(name, "")
         if owner in self.live:
             return owner
-        cause = (
-            f"which is withdrawn. {remedy}"
-            if owner
-            else "an unknown feature. Correct the id, or add the feature."
-        )
+        cause = f"which is withdrawn. {remedy}" if owner else "an unknown feature. Correct the id, or add the feature."
         self.problems.append(Problem(place, f"`{key}` names `{name}`, {cause}"))
         return ""
 
@@ -97,7 +87,7 @@ class References:
             if len(known) == 1:
                 named.setdefault(known[0], reading.feature.place)
             elif known:
-                cause = f"`#{reading.feature.id}` has no target. Add `<!-- target: … -->` with some of: {choices}."
+                cause = f"This feature has no target. Add `<!-- target: … -->` with some of: {choices}."
                 self.problems.append(Problem(reading.feature.place, cause))
         for name, place in named.items():
             if known and name != "app" and name not in known:
@@ -110,7 +100,7 @@ class References:
             for operation in reading.feature.operations:
                 _, first = declared.setdefault(signature(operation.name), (name, operation))
                 if first is not operation:
-                    cause = f"The operation `{operation.name}` is declared twice, first at {first.place}. Keep one."
+                    cause = f"`{operation.name}` is declared twice, first at {first.place}. Keep one."
                     self.problems.append(Problem(operation.place, cause))
         return declared
 
@@ -121,9 +111,7 @@ class References:
         for name, place in reading.calls:
             owner, _ = declared.get(signature(name), ("", None))
             if not owner:
-                yield Problem(
-                    place, f"This screen calls `{name}`, an unknown operation. Declare it, or correct it."
-                )
+                yield Problem(place, f"This screen calls `{name}`, an unknown operation. Declare it, or correct it.")
             elif reach and not reach.includes(own, owner):
                 cause = f"This screen calls `{name}` of `#{owner}`, which `#{own}` does not depend on."
                 yield Problem(place, f"{cause} Add `{owner}` to `depends`.")
@@ -137,10 +125,7 @@ def _declared_name(call: str, declared: dict[str, tuple[str, Operation]]) -> str
 def _named(reading: Reading, key: str) -> dict[str, Place]:
     """What the feature and its subsections list under an annotation."""
     notes: Iterable[tuple[str, Place]] = (
-        (name, note.place)
-        for part in reading.parts
-        if (note := part.annotations.get(key))
-        for name in note.values
+        (name, note.place) for part in reading.parts if (note := part.annotations.get(key)) for name in note.values
     )
     found: dict[str, Place] = {}
     for name, place in notes:

@@ -65,12 +65,9 @@ def _assemble(
     for reading in references.live.values():
         problems += reading.problems
     if not features:
-        problems.append(
-            Problem(start, "The spec has no features. Add a `## ` section with `<!-- id: … -->`.")
-        )
+        problems.append(Problem(start, "The spec has no features. Add a `## ` section with `<!-- id: … -->`."))
     criteria = [
-        references.spanned(item)
-        for item in shared.version_criteria(resolved.get("version-criteria"), problems)
+        references.spanned(item) for item in shared.version_criteria(resolved.get("version-criteria"), problems)
     ]
     items = [item for feature in features for item in (*feature.use_cases, *feature.criteria, *feature.jobs)]
     problems += lint.repeated([*items, *criteria])

@@ -41,9 +41,7 @@ def _main_table(chapter: Chapter) -> Table | None:
     return next(shaped, found[0] if found else None)
 
 
-def repositories(
-    chapter: Chapter | None, project: str, start: Place, problems: list[Problem]
-) -> list[Repository]:
+def repositories(chapter: Chapter | None, project: str, start: Place, problems: list[Problem]) -> list[Repository]:
     table = _main_table(chapter) if chapter else None
     if table is None or not table.rows:
         cause = "The spec has no repository layout. Add a `Repository | Origin | Role` table to a section"
@@ -63,9 +61,7 @@ def repositories(
         name = bare(cells.get("repository", "")).lower()
         name = name.removeprefix(f"{project}-") if project else name
         directory = posixpath.normpath(bare(cells.get("directory", name)))
-        repository = Repository(
-            name, bare(cells.get("origin", "")), cells.get("role", ""), directory, row.place
-        )
+        repository = Repository(name, bare(cells.get("origin", "")), cells.get("role", ""), directory, row.place)
         if fault := _repository_fault(repository, found):
             problems.append(Problem(row.place, fault))
         else:

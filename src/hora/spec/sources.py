@@ -75,9 +75,7 @@ def _without_repeats(found: list[Chapter], problems: list[Problem]) -> list[Chap
         if first is chapter:
             continue
         if chapter.kind == "feature":
-            problems.append(
-                duplicate_id(chapter.key[1:], chapter.head.annotations["id"].place, first.head.place)
-            )
+            problems.append(duplicate_id(chapter.key[1:], chapter.head.annotations["id"].place, first.head.place))
         else:
             cause = f"There is already a `{chapter.key}` section at {first.head.place}. Join the two."
             problems.append(Problem(chapter.head.place, cause))

@@ -91,8 +91,6 @@ def jobs(table: Table, feature_id: str, problems: list[Problem]) -> Iterator[Ite
         if not is_nothing(name):
             pairs = zip(table.header[1:], row.cells[1:], strict=True)
             details = "; ".join(f"{column}: {cell}" for column, cell in pairs if not is_nothing(cell))
-            yield Item(
-                item_id("job", feature_id, name), f"{name} ({details})" if details else name, row.place
-            )
+            yield Item(item_id("job", feature_id, name), f"{name} ({details})" if details else name, row.place)
         elif not any(map(str.isalpha, name)):  # "None" with a reason beside it is an answer.
             problems.append(Problem(row.place, "This job has no name. Name it in the first column."))

@@ -15,7 +15,9 @@ _SECTIONS = {
     "non-functional": "non-?functional( requirements)?|非機能(要件|要求)",
     "middleware": "middleware|manual verification|ミドルウェア|手動(検証|確認)|動作確認",
     "plan": "(implementation )?plan|実装計画",
-    "version-criteria": "version(-wide)? (acceptance( criteria)?|criteria)|(バージョン|版)(全体)?の?受け?入れ?(基準|条件)",
+    "version-criteria": (
+        "version(-wide)? (acceptance( criteria)?|criteria)|(バージョン|版)(全体)?の?受け?入れ?(基準|条件)"
+    ),
 }
 _LISTS = {
     "usecases": "use[ -]?cases?|ユースケース",
