@@ -1,14 +1,20 @@
 """Commands through which a person decides."""
 
 import sys
+from collections.abc import Sequence
+from typing import Literal
 
 from hora.base.errors import HoraError
 from hora.base.text import count
-from hora.cli.terminal import Terminal, say
+from hora.cli.person import Terminal
+from hora.cli.terminal import prompt, say
 from hora.flow.approval import approve_spec
-from hora.flow.decisions import decide, find_question
-from hora.flow.person import person_name
+from hora.flow.decisions import decide, find_question, open_to_answer
+from hora.flow.interview.draft import standing_of
+from hora.flow.interview.waiting import answer_interview, relay_verdict
+from hora.flow.person import Verdict, person_name
 from hora.flow.preflight import require_sound
+from hora.flow.settings import load_settings
 from hora.flow.standing import Standing
 from hora.records.inbox import Decision
 from hora.records.store import Store
@@ -19,19 +25,47 @@ def terminal(store: Store) -> Terminal:
 
 
 def answer(store: Store, question_id: str | None, text: str | None, relayed: bool) -> None:
-    standing, person = Standing.read(store), terminal(store)
+    standing, person = standing_of(store), terminal(store)
     if text is not None and not text.strip():
         raise HoraError("The answer is empty.")
-    questions = [find_question(standing, question_id)] if question_id else standing.questions.open()
+    how = "relayed" if relayed else "typed" if text else person.how
+    if question_id and question_id.upper().startswith("I"):
+        if not text:
+            raise HoraError(f"Give the answer after {question_id}, or run `hora` to be asked.")
+        answer_interview(store, question_id, text, person.name, how)
+        say(f"{question_id} is answered.")
+        return
+    revising = False
+    questions = [find_question(standing, question_id)] if question_id else open_to_answer(standing)
     if not questions:
         say("No question is open.")
     for question in questions:
         if said := text or person.answer(question):
-            decide(
-                store,
-                Decision(question.id, said, person.name, "relayed" if relayed else "typed" if text else person.how),
-            )
+            decide(store, Decision(question.id, said, person.name, how))
+            revising |= question.category == "requirement"
             say(f"{question.id} is answered. Run `hora` to go on, unless it is running.")
+    if revising and sys.stdin.isatty() and not relayed and not store.holder():
+        _offer_revision(store)
+
+
+def _offer_revision(store: Store) -> None:
+    from hora.cli.running import specify
+
+    if load_settings(store.root).agent == "claude" and prompt("Have it written into the spec now? [Y/n] ") in (
+        "",
+        "y",
+        "Y",
+    ):
+        specify(store.root, unattended=False)
+
+
+def relay(
+    store: Store, digests: Sequence[str], action: Literal["approve", "wording", "comment"], text: str = ""
+) -> None:
+    if action == "comment" and not text.strip():
+        raise HoraError("The comment is empty.")
+    titles = relay_verdict(store, digests, Verdict(action, text.strip()), person_name(store.repo))
+    say(f"{'Sent back' if action == 'comment' else 'Approved'}: {', '.join(titles)}.")
 
 
 def approve(store: Store) -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hora.flow.conductor import Phase
 
 app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
-spec_app = typer.Typer(help="Check, show and approve the spec.", no_args_is_help=True, rich_markup_mode=None)
+spec_app = typer.Typer(rich_markup_mode=None)
 app.add_typer(spec_app, name="spec")
 
 Agent = Annotated[str | None, typer.Option(metavar="NAME", help="claude (the default), editor or replay.")]
@@ -33,6 +33,21 @@ Version = Annotated[str | None, typer.Option("--version", metavar="V", help="The
 
 def _store() -> Store:
     return Store(find_project(Path.cwd()))
+
+
+def _project(interactive: bool) -> Path:
+    """An empty folder becomes a project, where somebody is there to say what to build."""
+    here = Path.cwd()
+    try:
+        return find_project(here)
+    except HoraError:
+        if not interactive or any(entry.name not in (".git", ".DS_Store") for entry in here.iterdir()):
+            raise
+    from hora.flow.init import init
+
+    init(here)
+    print("This folder was empty, and is now a Hora project.")
+    return here
 
 
 def _print_json(value: object) -> None:
@@ -65,7 +80,8 @@ def go_on(
     unattended: Unattended = False,
     record: Record = None,
 ) -> None:
-    """Builds accepted software from an approved spec. With no command, goes on from where the project stands.
+    """Turns your notes into an approved spec, and that into accepted software. With no command, goes on from where
+    the project stands.
 
     \b
     hora demo                 build the example, with no model
@@ -76,7 +92,8 @@ def go_on(
     if context.invoked_subcommand is None:
         from hora.cli.running import run
 
-        run(_store().root, ("setup", "plan", "build", "accept"), **context.obj)
+        root = _project(sys.stdin.isatty() and not unattended)
+        run(root, ("spec", "setup", "plan", "build", "accept"), **context.obj)
 
 
 def _given(context: typer.Context, **own: object) -> dict[str, object]:
@@ -115,7 +132,7 @@ def init(
     from hora.stack.packs import DEFAULT_PACKS
 
     init(folder.resolve(), pack or DEFAULT_PACKS)
-    print(f"{folder} is ready. Write specs/1.0.0/spec.md in it, then run `hora` there, or type /hora in your editor.")
+    print(f"{folder} is ready. Put any notes in specs/1.0.0/request/, then run `hora` there, or /hora in your editor.")
 
 
 _add_phase("setup", "Create the repositories, and prove their baseline.")
@@ -127,10 +144,9 @@ _add_phase("accept", "Sweep the version, once every feature is accepted.")
 @app.command()
 def status(as_json: Json = False) -> None:
     """Show where things stand, and what needs a person."""
-    from hora.flow.standing import Standing
-    from hora.flow.status import status
+    from hora.flow.interview.progress import full_status
 
-    facts = status(Standing.read(_store()))
+    facts = full_status(_store())
     if as_json:
         _print_json(facts)
     else:
@@ -141,7 +157,9 @@ def status(as_json: Json = False) -> None:
 
 @app.command()
 def answer(
-    question: Annotated[str | None, typer.Argument(help="Such as Q1. Without it, each open question is asked.")] = None,
+    question: Annotated[
+        str | None, typer.Argument(help="Such as Q1 or I1. Without it, each open question is asked.")
+    ] = None,
     text: Annotated[str | None, typer.Argument(help="The answer.")] = None,
     relayed: Annotated[bool, typer.Option("--relayed", help="An editor is passing on the person's words.")] = False,
 ) -> None:
@@ -149,6 +167,49 @@ def answer(
     from hora.cli.deciding import answer
 
     answer(_store(), question, text, relayed)
+
+
+@app.command()
+def approve(
+    digests: Annotated[list[str], typer.Argument(metavar="DIGEST...", help="As `hora next` gave it with the text.")],
+    wording_only: Annotated[bool, typer.Option("--wording-only", help="No meaning changes: reopen nothing.")] = False,
+) -> None:
+    """For /hora: relay the person's approval of the sections that they were shown."""
+    from hora.cli.deciding import relay
+
+    relay(_store(), digests, "wording" if wording_only else "approve")
+
+
+@app.command()
+def comment(digest: str, text: str) -> None:
+    """For /hora: relay what the person wants changed in a proposed section."""
+    from hora.cli.deciding import relay
+
+    relay(_store(), [digest], "comment", text)
+
+
+@spec_app.callback(invoke_without_command=True)
+def spec(
+    context: typer.Context,
+    agent: Agent = None,
+    budget: Budget = None,
+    unattended: Unattended = False,
+    record: Record = None,
+) -> None:
+    """Be interviewed until the spec is approved. Or check, show, compare and approve it."""
+    if context.invoked_subcommand is None:
+        from hora.cli.running import specify
+
+        given = _given(context, agent=agent, budget=budget, unattended=unattended, recording=record)
+        specify(_project(True), **given)
+
+
+@spec_app.command("diff")
+def spec_diff(version: Version = None) -> None:
+    """List the use cases and criteria that a version adds, changes and drops, and check its number."""
+    from hora.cli.differences import show_differences
+
+    show_differences(_store(), version)
 
 
 @spec_app.command("check")
@@ -185,6 +246,7 @@ def spec_approve() -> None:
 def next_orders(
     context: typer.Context,
     again: Annotated[bool, typer.Option("--again", help="Take back the leases of workers that are gone.")] = False,
+    spec_only: Annotated[bool, typer.Option("--spec", help="End once the spec is approved.")] = False,
     lanes: Lanes = None,
     budget: Budget = None,
     record: Record = None,
@@ -194,7 +256,8 @@ def next_orders(
 
     given = _given(context, lanes=lanes, budget=budget, recording=record)
     flags = {"--lanes": given["lanes"], "--budget": given["budget"], "--record": given["recording"]}
-    _print_json(next_for_editor(_store(), [f"{flag}={value}" for flag, value in flags.items() if value], again=again))
+    options = [f"{flag}={value}" for flag, value in flags.items() if value]
+    _print_json(next_for_editor(_store(), [*options, *(["spec"] if spec_only else [])], again=again))
 
 
 @app.command()

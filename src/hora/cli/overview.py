@@ -39,6 +39,15 @@ def _row(name: str, feature: dict[str, Any], width: int) -> None:
 
 
 def show_status(facts: dict[str, Any]) -> None:
+    if interview := facts.get("interview"):
+        say((f"{facts['project']} {facts['version']}".strip(), "bold"), ": the spec is being written\n")
+        for stage in interview["stages"]:
+            mark, style = _MARKS[stage["state"]]
+            say("  ", (mark, style), f" {stage['title']}")
+        _questions(facts)
+        sections = f"{count(interview['proposals'], 'section')} to approve. " if interview["proposals"] else ""
+        say(f"\n{sections}`hora` goes on from here.")
+        return
     features = facts["features"]
     accepted = sum(feature["accepted"] for feature in features)
     say(
@@ -56,6 +65,11 @@ def show_status(facts: dict[str, Any]) -> None:
     for name, feature in rows:
         for finding in feature["findings"]:
             say("\n", (f"Finding {finding['id']}", "yellow"), f" in {name}: {one_line(finding['text'], 300)}")
+    _questions(facts)
+    say("\n", _advice(facts))
+
+
+def _questions(facts: dict[str, Any]) -> None:
     for question in facts["questions"]:
         say(
             "\n",
@@ -63,7 +77,6 @@ def show_status(facts: dict[str, Any]) -> None:
             f"  #{question['feature']}" if question["feature"] else "",
         )
         say("\n".join([question["detail"], *(f"  - {option}" for option in question["options"])]))
-    say("\n", _advice(facts))
 
 
 def _advice(facts: dict[str, Any]) -> str:
@@ -73,6 +86,8 @@ def _advice(facts: dict[str, Any]) -> str:
         return f"The spec has {count(len(facts['unapproved']), 'unapproved section')}. Run `hora spec approve`."
     if facts["questions"]:
         return "Answer with `hora answer`."
+    if facts.get("revisions"):
+        return f"The answer to {', '.join(facts['revisions'])} is not in the spec yet. `hora` goes on from here."
     if facts["sweep"]["accepted"]:
         return f"Version {facts['version']} is accepted. Try it with `hora preview`."
     return "`hora` goes on from here."

@@ -15,13 +15,13 @@ from hora.cli.overview import show_status
 from hora.cli.terminal import say
 from hora.flow import demo as example
 from hora.flow.conductor import PHASES, Options, Phase, conduct
+from hora.flow.interview.progress import full_status
 from hora.flow.person import Absent, Person
 from hora.flow.preflight import probe_everything
 from hora.flow.preview import previewing
 from hora.flow.relay import reporting_end
 from hora.flow.run import Event
-from hora.flow.standing import SWEEP, Standing
-from hora.flow.status import status
+from hora.flow.standing import SWEEP
 from hora.records.store import Store
 
 _KINDS = {
@@ -40,6 +40,9 @@ class Progress:
         self._started = time.monotonic()
 
     def __call__(self, event: Event) -> None:
+        if event.kind == "note" and event.step and not event.feature:  # The interviewer is speaking.
+            say("\n", (f"{event.step}: ", "bold"), event.text, wrap=True)
+            return
         minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
         mark, style = _KINDS[event.kind]
         feature = "sweep" if event.feature == SWEEP else event.feature and f"#{event.feature}"
@@ -56,18 +59,23 @@ class Progress:
 def _conduct(root: Path, options: Options, phases: Collection[Phase], person: Person) -> None:
     def account() -> None:
         say("")
-        show_status(status(Standing.read(Store(root))))
+        if not (facts := full_status(Store(root)))["interview"]:
+            show_status(facts)
+
+    done = "Every feature is accepted, and so is the version. Try it with `hora preview`."
+    if alone := set(phases) == {"spec"}:
+        done = "The spec is approved. `hora` builds it."
 
     try:
-        with reporting_end(Store(root)):
+        with reporting_end(Store(root), done):
             conduct(root, options, phases, person, Progress())
     except (NeedsPerson, Paused):
         account()
         raise
     except KeyboardInterrupt:
-        say("\nStopped. Nothing that had passed is lost, and `hora` goes on from here.")
+        say("\nStopped. Nothing that was answered, approved or passed is lost, and `hora` goes on from here.")
         raise
-    account()
+    say("\n", done) if alone else account()
 
 
 def run(root: Path, phases: Collection[Phase], **given: Any) -> None:
@@ -75,12 +83,16 @@ def run(root: Path, phases: Collection[Phase], **given: Any) -> None:
     _conduct(root, Options(**given), phases, person)
 
 
+def specify(root: Path, **given: Any) -> None:
+    run(root, ["spec"], **given)
+
+
 def demo(folder: Path, lanes: int | None) -> None:
     root = folder.resolve()
     example.prepare(root)
     say(
         ("This is a replay. ", "bold"),
-        "A model wrote this code, these tests and these reviews in a recorded run, and no model is called now.\n"
+        "A model wrote this spec, code, tests and reviews in a recorded run, and no model is called now.\n"
         "Every gate is live: the installs, migrations, tests, servers and browser all run on this machine.\n",
     )
     _conduct(root, Options(lanes=lanes), PHASES, Absent())

@@ -13,24 +13,34 @@ from hora.agents.replay import Recording, ReplayAgent
 from hora.base.errors import HoraError, NeedsPerson
 from hora.flow import demo, preflight
 from hora.flow.accept import finish_landing
-from hora.flow.approval import approve_spec
+from hora.flow.approval import approve_spec, require_frozen
 from hora.flow.build import Builder
 from hora.flow.checkpoints import STAGES
-from hora.flow.decisions import apply_decisions, close_question
+from hora.flow.decisions import apply_decisions, open_to_answer, take_answer
 from hora.flow.desk import Desk
+from hora.flow.interview.conversation import Conversation
+from hora.flow.interview.draft import Draft, in_doubt, standing_of
+from hora.flow.interview.method import interview
+from hora.flow.interview.numbering import misnumbering
+from hora.flow.interview.proposals import write_approved
+from hora.flow.interview.recorded import RecordedPerson
+from hora.flow.interview.revisions import revise
+from hora.flow.interview.waiting import needs_interview
 from hora.flow.matching import match_skills
 from hora.flow.person import Person
 from hora.flow.plan import plan
 from hora.flow.run import Event, Run, Session
 from hora.flow.settings import Settings, load_settings
 from hora.flow.setup import setup
-from hora.flow.standing import SWEEP, Standing
+from hora.flow.standing import SWEEP, Standing, open_version
+from hora.records.dialogue import Dialogue
 from hora.records.store import Store
 from hora.stack import skills
+from hora.stack.handbook import Origin
 from hora.stack.packs import installed_packs
 
-Phase = Literal["setup", "plan", "build", "accept"]
-PHASES: tuple[Phase, ...] = ("setup", "plan", "build", "accept")
+Phase = Literal["spec", "setup", "plan", "build", "accept"]
+PHASES: tuple[Phase, ...] = ("spec", "setup", "plan", "build", "accept")
 
 
 @dataclass(frozen=True)
@@ -86,11 +96,51 @@ async def _go_on(run: Run, phases: Collection[Phase]) -> None:
 def _ask(standing: Standing, person: Person) -> bool:
     """Whether the person answered any of the open questions."""
     answered = False
-    for question in standing.questions.open():
+    for question in open_to_answer(standing):
         if answer := person.answer(question):
-            close_question(standing, question, answer, person.name, person.how)
+            take_answer(standing, question, answer, person.name, person.how)
             answered = True
     return answered
+
+
+def _buildable(standing: Standing, phases: Collection[Phase]) -> dict[str, Origin]:
+    preflight.require_sound(standing.spec)
+    origins = preflight.origins_of(standing)
+    if set(phases) != {"spec"}:
+        preflight.require(preflight.probe_machine(origins.values()))
+    return origins
+
+
+def _require_no_doubt(store: Store, person: Person) -> None:
+    """After a change from outside, the interview's own records are not trusted until the person has looked."""
+    standing = standing_of(store)
+    apply_decisions(standing)
+    _ask(standing, person)
+    if doubts := [question.id for question in standing.questions.open() if not question.feature]:
+        raise NeedsPerson(f"Waiting for an answer to {', '.join(doubts)}. Give it with `hora answer`.")
+
+
+async def _specify(session: Session, version: str, person: Person, *, revising: bool) -> None:
+    """The deciding side. When it returns, the spec is whole and approved."""
+    store, talk = session.store, Conversation(Desk(session, version), person)
+    if not (doubted := in_doubt(store, version)):
+        write_approved(talk.dialogue)
+    if needs_interview(store, version):
+        await interview(talk)
+    else:
+        approve_spec(standing_of(store), person)
+        talk.catch_up()
+    rounds = len(talk.dialogue.rounds)
+    left = revising and not doubted and await revise(talk)
+    if left and session.agent.name == "editor" and len(talk.dialogue.rounds) > rounds:
+        raise NeedsPerson("Waiting for you: an edit of the spec.")  # Told now, and not after the other features.
+
+
+def _revisions_due(standing: Standing) -> bool:
+    dialogue = Dialogue(standing.store, standing.version)
+    if in_doubt(standing.store, standing.version):
+        return False
+    return any(q.id in dialogue.answers and not dialogue.on(q.id) for q in standing.questions.open())
 
 
 def conduct(
@@ -99,34 +149,48 @@ def conduct(
     """Returns when the phases are done. Raises `NeedsPerson` when all that is left waits for one."""
     given = {name: value for name in ("agent", "lanes", "budget") if (value := getattr(options, name)) is not None}
     settings, store = replace(load_settings(root), **given), Store(root)
-    standing = Standing.read(store)
-    preflight.require_sound(standing.spec)
-    origins = preflight.origins_of(standing)
-    preflight.require(preflight.probe_machine(origins.values()))
+    version, revising = open_version(store), set(phases) != {"setup"}
+    require_frozen(store)
+    if not (interviewing := needs_interview(store, version)):
+        _buildable(Standing.read(store), phases)
+    elif "spec" not in phases:
+        raise HoraError(f"specs/{version}/spec.md is not finished. Run `hora spec`, or write it yourself.")
     if not store.repo.exists:
         raise HoraError(f"{root} is not a git repository. Run `hora init .` there; it keeps what you have.")
     played = options.recording or (demo.RECORDING if settings.agent == "replay" and demo.is_demo(root) else None)
     recording = Recording(played) if played else None
     with store.locked():
         agent = _agent(store, settings, recording)
-        standing = Standing.read(store := Store(root))  # Again, now that no other run can be writing.
-        if (
-            settings.agent == "claude"
-            and set(phases) != {"setup"}
-            and not all(map(standing.accepted, standing.features))
-        ):
+        standing = standing_of(store := Store(root))  # Again, now that no other run can be writing.
+
+        def session() -> Session:
+            return Session(store, settings, agent, tell, recording if agent.live else None)
+
+        building = not set(phases) <= {"spec", "setup"} and not all(map(standing.accepted, standing.features))
+        if settings.agent == "claude" and (interviewing or building or _revisions_due(standing)):
             preflight.require([preflight.probe_login()])
-        approve_spec(standing, person)
+        if interviewing:
+            _require_no_doubt(store, person)
+        if interviewing and played == demo.RECORDING and not agent.live and demo.is_demo(root):
+            asyncio.run(_specify(session(), version, RecordedPerson(played, tell), revising=False))
+            demo.require_example(Draft(store, version).text())
         while True:
-            session = Session(store, settings, agent, tell, recording if agent.live else None)
-            run = Run(session, standing, origins)
+            apply_decisions(standing)
+            asyncio.run(_specify(session(), version, person, revising=revising))
+            standing = Standing.read(store)
+            run = Run(session(), standing, _buildable(standing, phases))
             if "setup" in phases:
                 _refresh_skills(run)
-            asyncio.run(_go_on(run, phases))
-            if not _ask(standing, person):
+            if set(phases) != {"spec"}:
+                asyncio.run(_go_on(run, phases))
+            if not _ask(standing, person) and not (revising and _revisions_due(standing)):
                 break
-    if waiting := standing.questions.open():
+    if fault := misnumbering(store, standing.spec):
+        tell(Event("note", fault))
+    if waiting := open_to_answer(standing):
         raise NeedsPerson(f"Waiting for an answer to {', '.join(q.id for q in waiting)}. Give it with `hora answer`.")
+    if waiting := standing.questions.open():
+        raise NeedsPerson(f"Waiting for you: the spec edit for {', '.join(q.id for q in waiting)}. Run `hora`.")
     if "accept" in phases and (missing := [f.id for f in standing.spec.features if not standing.accepted(f.id)]):
         raise HoraError(f"The sweep needs every feature accepted, and these are not: {', '.join(missing)}. Run `hora`.")
     return standing

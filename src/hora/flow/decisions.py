@@ -1,17 +1,25 @@
 """Putting a person's decisions on record."""
 
 from hora.base.errors import HoraError
+from hora.flow.interview.draft import standing_of
 from hora.flow.standing import Standing
 from hora.records import inbox
+from hora.records.dialogue import Asked, Dialogue
 from hora.records.questions import Question
 from hora.records.store import Busy, Store
 
 
+def open_to_answer(standing: Standing) -> list[Question]:
+    """Leaves out those that are answered, and wait only for their edit of the spec."""
+    answered = Dialogue(standing.store, standing.version).answers
+    return [question for question in standing.questions.open() if question.id not in answered]
+
+
 def find_question(standing: Standing, question_id: str) -> Question:
     wanted = f"Q{question_id.upper().removeprefix('Q')}"
-    if found := next((question for question in standing.questions.open() if question.id == wanted), None):
+    if found := next((question for question in open_to_answer(standing) if question.id == wanted), None):
         return found
-    waiting = ", ".join(question.id for question in standing.questions.open())
+    waiting = ", ".join(question.id for question in open_to_answer(standing))
     raise HoraError(f"{question_id} is not an open question. " + (f"Open: {waiting}." if waiting else "None is open."))
 
 
@@ -25,13 +33,24 @@ def close_question(standing: Standing, question: Question, answer: str, by: str,
     standing.store.commit(f"Answer {question.id}")
 
 
+def take_answer(standing: Standing, question: Question, answer: str, by: str, how: str) -> None:
+    """A question about requirements stays open until its answer is in the spec."""
+    if question.category != "requirement":
+        close_question(standing, question, answer, by, how)
+        return
+    dialogue = Dialogue(standing.store, standing.version)
+    dialogue.answers[question.id] = Asked(question.id, question.title, answer=answer, by=by, how=how)
+    dialogue.save()
+    standing.store.commit(f"Answer {question.id}")
+
+
 def apply_decisions(standing: Standing) -> bool:
     """Whether there were any. The caller holds the project."""
     applied = False
     for decision in inbox.collect(standing.store):
         for question in standing.questions.open():
             if question.id == decision.subject:
-                close_question(standing, question, decision.text, decision.by, decision.how)
+                take_answer(standing, question, decision.text, decision.by, decision.how)
                 applied = True
     return applied
 
@@ -41,6 +60,6 @@ def decide(store: Store, decision: inbox.Decision) -> None:
     inbox.post(store, decision)
     try:
         with store.locked():
-            apply_decisions(Standing.read(Store(store.root)))
+            apply_decisions(standing_of(Store(store.root)))
     except Busy:
         return

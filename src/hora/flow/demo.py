@@ -4,11 +4,12 @@ import shutil
 from importlib.resources import files
 from pathlib import Path
 
-from hora.base.errors import HoraError
-from hora.base.files import write_text
+from hora.base.errors import CheckFailed, HoraError
+from hora.base.files import read_text, write_text
 from hora.flow import preflight
 from hora.flow.approval import approve_spec
 from hora.flow.init import init
+from hora.flow.interview import recorded
 from hora.flow.person import Absent
 from hora.flow.standing import Standing
 from hora.records.store import Store
@@ -33,6 +34,11 @@ def is_demo(root: Path) -> bool:
     return (root / _MARK).exists()
 
 
+def require_example(spec_text: str) -> None:
+    if spec_text != read_text(EXAMPLE / "specs/1.0.0/spec.md"):
+        raise CheckFailed("The recorded interview does not end with the example's spec, which the build was made from.")
+
+
 def prepare(root: Path) -> None:
     """Makes the project beside `root` and moves it there whole. One that is there already is left as it is."""
     if is_demo(root):
@@ -43,10 +49,13 @@ def prepare(root: Path) -> None:
     draft = root.with_name(f".{root.name}.draft")
     shutil.rmtree(draft, ignore_errors=True)
     shutil.copytree(EXAMPLE / "specs", draft / "specs")
+    if interviewed := (RECORDING / recorded.FOLDER).is_dir():
+        (draft / "specs/1.0.0/spec.md").unlink()
     write_text(draft / ".hora/settings.toml", _SETTINGS)
     write_text(draft / _MARK, "Made by `hora demo`.\n")
     init(draft)
-    approve_spec(Standing.read(Store(draft)), _Example())
+    if not interviewed:
+        approve_spec(Standing.read(Store(draft)), _Example())
     if not root.exists():
         draft.rename(root)
         return

@@ -1,5 +1,6 @@
-"""A new orchestration repository. Nothing that is already in the folder is overwritten."""
+"""A new orchestration repository. Nothing that is already in the folder is lost."""
 
+import json
 import shutil
 from collections.abc import Sequence
 from importlib.resources import files
@@ -17,6 +18,27 @@ _PLACES = {
     "settings.toml": ".hora/settings.toml",
     "editor-skill.md": f"{skills.FOLDER}/hora/SKILL.md",
 }
+_EDITOR_SETTINGS = ".claude/settings.json"
+# Claude Code asks the person before each of these, whatever it is otherwise allowed. The second form of a command
+# covers options and subcommands before the verb, and the leading `*` a path before the program.
+ASK_FIRST = (
+    *(f"Bash(*hora {gap}{verb}*)" for verb in ("approve", "comment", "answer", "waive") for gap in ("", "* ")),
+    *(f"Edit(/{folder}/**)" for folder in ("specs", ".hora/spec", ".hora/questions", ".hora/cache/inbox")),
+)
+
+
+def _editor_settings(root: Path) -> str:
+    """The file with our rules added, or nothing if it has them all."""
+    path = root / _EDITOR_SETTINGS
+    try:
+        settings = json.loads((read_text(path).strip() if path.exists() else "") or "{}")
+        rules = settings.setdefault("permissions", {}).setdefault("ask", [])
+        rules.extend(missing := [rule for rule in ASK_FIRST if rule not in rules])
+    except (ValueError, AttributeError, TypeError):
+        raise HoraError(
+            f"{path} is not a JSON object with a list at permissions.ask. Mend it, and try again."
+        ) from None
+    return json.dumps(settings, indent=2, ensure_ascii=False) + "\n" if missing else ""
 
 
 def init(root: Path, pack_names: Sequence[str] = DEFAULT_PACKS) -> None:
@@ -33,6 +55,12 @@ def init(root: Path, pack_names: Sequence[str] = DEFAULT_PACKS) -> None:
     if not (root / "specs").exists():
         wanted["specs/1.0.0/request/.gitkeep"] = ""
     written = [place for place in wanted if not (root / place).exists()]
+    if settings := _editor_settings(root):
+        if (root / _EDITOR_SETTINGS).exists():  # It may hold the person's own work, so they commit it.
+            write_text(root / _EDITOR_SETTINGS, settings)
+        else:
+            wanted[_EDITOR_SETTINGS] = settings
+            written.append(_EDITOR_SETTINGS)
     for place in written:
         write_text(root / place, wanted[place])
     skills.install_skills(root, packs)

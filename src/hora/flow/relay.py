@@ -12,8 +12,11 @@ from typing import Any
 from hora.agents.mailbox import Mailbox
 from hora.base.errors import HoraError
 from hora.base.files import read_text, write_text
-from hora.flow.standing import Standing
+from hora.flow.interview.draft import standing_of
+from hora.flow.interview.waiting import waiting_questions, waiting_sections
+from hora.flow.standing import open_version
 from hora.flow.status import open_questions
+from hora.records.dialogue import Dialogue
 from hora.records.store import Store
 
 WAIT_SECONDS = 25
@@ -21,7 +24,7 @@ _STARTED_BY_NEXT = "HORA_RELAY"
 
 
 @contextmanager
-def reporting_end(store: Store) -> Iterator[None]:
+def reporting_end(store: Store, done: str) -> Iterator[None]:
     """In an engine that `hora next` started: leaves word of how the run ended."""
 
     def leave_word(code: int, message: str) -> None:
@@ -35,7 +38,7 @@ def reporting_end(store: Store) -> Iterator[None]:
         message = str(error) if known else f"The engine failed: {error!r}. Its log is {store.cache / 'engine.log'}."
         leave_word(getattr(error, "exit_code", 1), message)
         raise
-    leave_word(0, "Every feature is accepted, and so is the version. Try it with `hora preview`.")
+    leave_word(0, done)
 
 
 def _start(store: Store, options: Sequence[str]) -> subprocess.Popen[bytes]:
@@ -53,9 +56,32 @@ def _start(store: Store, options: Sequence[str]) -> subprocess.Popen[bytes]:
 
 def _questions(store: Store) -> list[dict[str, Any]]:
     try:
-        return open_questions(Standing.read(Store(store.root)))
+        standing = standing_of(Store(store.root))
+        dialogue = Dialogue(standing.store, standing.version)
+        return [*(q for q in open_questions(standing) if q["id"] not in dialogue.answers), *waiting_questions(dialogue)]
     except HoraError:
         return []  # The engine says what is wrong with the spec.
+
+
+def _for_person(store: Store) -> dict[str, Any]:
+    dialogue = Dialogue(store := Store(store.root), open_version(store))
+    sections = [
+        {
+            "digest": shown.digest,
+            "title": shown.section.title,
+            "from": "the model" if shown.id else "an edit of the file",
+            "text": shown.text or "(This section is removed.)",
+            "losses": shown.losses,
+            "reopens": shown.reopens,
+            "problems": shown.problems,
+            "may_be_wording_only": shown.may_be_wording,
+        }
+        for shown in waiting_sections(dialogue)
+    ]
+    waiting = (
+        r for r in dialogue.rounds if not all([*(q.answer for q in r.questions), *(p.outcome for p in r.proposals)])
+    )
+    return {"said": "\n".join(each.said for each in waiting), "questions": _questions(store), "sections": sections}
 
 
 def _ending(store: Store) -> dict[str, Any] | None:
@@ -65,11 +91,13 @@ def _ending(store: Store) -> dict[str, Any] | None:
         return None
     ended = json.loads(read_text(path))
     path.unlink()
-    if ended["exit"] == 3 and ended["message"].startswith("Waiting for an answer") and not _questions(store):
-        return None  # They were answered meanwhile.
-    questions = _questions(store) if ended["exit"] == 3 else []
-    state = "question" if questions else "stopped" if ended["exit"] else "done"
-    return {"state": state, "message": ended["message"], "questions": questions}
+    if ended["exit"] == 3:
+        waiting = _for_person(store)
+        if waiting["questions"] or waiting["sections"]:
+            return {"state": "question", "message": ended["message"], **waiting}
+        if ended["message"].startswith(("Waiting for", "These sections")):
+            return None  # They were dealt with meanwhile.
+    return {"state": "stopped" if ended["exit"] else "done", "message": ended["message"], "questions": []}
 
 
 def next_for_editor(store: Store, options: Sequence[str], *, again: bool) -> dict[str, Any]:

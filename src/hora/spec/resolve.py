@@ -1,12 +1,16 @@
 """The way in: which versions there are, and what one of them says once the earlier ones are applied."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from hora.base.errors import HoraError
 from hora.base.text import one_line
+from hora.records.aliases import aliases
+from hora.records.store import Store
 from hora.spec import digests, lint, merge, shared
 from hora.spec.features import read_feature
-from hora.spec.model import Place, Problem, Spec
+from hora.spec.model import Item, Place, Problem, Spec
 from hora.spec.names import is_version, name_fault, version_order
 from hora.spec.outline import Chapter
 from hora.spec.references import References
@@ -35,7 +39,13 @@ def load(root: Path, version: str, draft: str | None = None) -> Spec:
         written = read_version(root, name, draft if name == version else None, problems)
         merge.apply(resolved, written)
         named = shared.project_name(written) or named
-    return _assemble(version, _project(named, problems), resolved, written, problems)
+    kept = aliases(Store(root), [*earlier, version])
+    return _assemble(version, _project(named, problems), resolved, written, problems, kept)
+
+
+def _aliased(items: Iterable[Item], kept: Mapping[str, str]) -> tuple[Item, ...]:
+    """What a person only reworded keeps the id that its tests carry."""
+    return tuple(replace(item, id=kept[item.id]) if item.id in kept else item for item in items)
 
 
 def _project(named: tuple[str, Place] | None, problems: list[Problem]) -> str:
@@ -48,7 +58,12 @@ def _project(named: tuple[str, Place] | None, problems: list[Problem]) -> str:
 
 
 def _assemble(
-    version: str, project: str, resolved: dict[str, Chapter], written: list[Chapter], problems: list[Problem]
+    version: str,
+    project: str,
+    resolved: dict[str, Chapter],
+    written: list[Chapter],
+    problems: list[Problem],
+    kept: Mapping[str, str],
 ) -> Spec:
     start = Place(f"specs/{version}/spec.md", 1)
     problems += lint.ids(resolved.values())
@@ -61,14 +76,17 @@ def _assemble(
         if chapter.kind == "feature" and not name_fault(chapter.head.value("id"))
     ]
     references = References(readings, repositories, problems)
-    features = references.features()
+    features = [
+        replace(feature, use_cases=_aliased(feature.use_cases, kept), criteria=_aliased(feature.criteria, kept))
+        for feature in references.features()
+    ]
     for reading in references.live.values():
         problems += reading.problems
     if not features:
         problems.append(Problem(start, "The spec has no features. Add a `## ` section with `<!-- id: … -->`."))
-    criteria = [
-        references.spanned(item) for item in shared.version_criteria(resolved.get("version-criteria"), problems)
-    ]
+    criteria = _aliased(
+        map(references.spanned, shared.version_criteria(resolved.get("version-criteria"), problems)), kept
+    )
     items = [item for feature in features for item in (*feature.use_cases, *feature.criteria, *feature.jobs)]
     problems += lint.repeated([*items, *criteria])
     sections = {key: digests.section(chapter) for key, chapter in resolved.items()}
@@ -78,7 +96,7 @@ def _assemble(
         repositories=tuple(repositories),
         features=tuple(features),
         withdrawn=tuple(references.withdrawn()),
-        version_criteria=tuple(criteria),
+        version_criteria=criteria,
         terms=tuple(shared.terms(resolved.get("terms"))),
         sections=tuple(sections.values()),
         written=tuple(sections[c.key] if resolved[c.key] is c else digests.section(c) for c in written),
