@@ -11,7 +11,7 @@ from hora.flow.merging import catch_up, merge
 from hora.flow.run import Event, Run, SendBack
 from hora.flow.standing import Step
 from hora.gates.verdict import Fault, Verdict
-from hora.records.landed import log_acceptance, save_accepted_tests
+from hora.records.landed import log_acceptance, next_acceptance, save_accepted_tests
 from hora.records.task import pack_commits
 from hora.repos.branches import advance, checkout_of, require_clean
 
@@ -30,6 +30,7 @@ class Intent:
     fields: dict[str, str]
     evidence: list[str]
     tests: dict[str, list[str]]
+    run: int = 0  # Its number in the acceptance record.
 
 
 def tests_that_ran(verdicts: list[Verdict]) -> dict[str, list[str]]:
@@ -52,7 +53,7 @@ def finish_landing(run: Run) -> bool:
         run.contracts.land(intent.feature)
         for name, tests in intent.tests.items():
             save_accepted_tests(run.store, name, tests)
-        log_acceptance(run.store, run.spec.version, intent.feature, "accepted", intent.evidence)
+        log_acceptance(run.store, run.spec.version, intent.feature, "accepted", intent.evidence, intent.run)
         task.log(f"Landed on {run.release}", "passed", stage="land", commits=intent.fields["commits"])
         task.tick("18").set(intent.title, intent.fields, True)
         task.save()
@@ -112,7 +113,8 @@ async def _test_merge(lane: Lane, step: Step) -> Intent | None:
     )
     title = f"{step.title} — {tests}; {judged}"
     fields = {key: value for key, value in fields.items() if value}
-    return Intent(lane.feature.id, lane.branch, landed.tips, new, title, fields, evidence, tests_that_ran(verdicts))
+    ran, number = tests_that_ran(verdicts), next_acceptance(run.store, run.spec.version, lane.feature.id)
+    return Intent(lane.feature.id, lane.branch, landed.tips, new, title, fields, evidence, ran, number)
 
 
 def _require_evidence(lane: Lane) -> None:
@@ -145,6 +147,8 @@ async def accept(lane: Lane, step: Step) -> None:
                 lane.desk.watch()
                 if any(not finding["scanner"] for finding in task.open_findings()):
                     continue  # Another feature left it a debt meanwhile.
+                if run.tips() != intent.old:
+                    continue  # A person has committed meanwhile, perhaps in a repository that we would not move.
                 for name in (name for name in intent.new if intent.new[name] != intent.old[name]):
                     require_clean(run.repos[name], run.release)
                 run.store.write(_INTENT, json.dumps(asdict(intent), indent=1) + "\n")

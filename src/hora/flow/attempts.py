@@ -8,7 +8,7 @@ from pathlib import Path
 from hora.agents.reports import Breaks
 from hora.base.files import read_text, write_text
 from hora.base.text import one_line
-from hora.flow.checkpoints import SWEEP_AUDIT, Stage
+from hora.flow.checkpoints import CONTRACT, SWEEP_AUDIT, Stage
 from hora.flow.intake import take_in
 from hora.flow.judges import JUDGES, Hearing
 from hora.flow.lane import Lane
@@ -37,7 +37,9 @@ def _wanted(lane: Lane, step: Step, stage: Stage) -> bool:
         case "unproven":
             return bool(lane.unproven(step.repository))
         case "redraft":
-            return bool(lane.feature.operations and lane.task.tick(step.key)["back"])
+            drafts = lane.task.history(stage=stage.name, outcome="passed")
+            stale = not drafts or drafts[-1]["spec"] not in ("", lane.feature.digests["api"])
+            return bool(lane.feature.operations and (stale or lane.task.tick(step.key)["back"]))
         case "use cases":
             return bool(lane.feature.use_cases)
     return True
@@ -106,7 +108,10 @@ async def run_stage(lane: Lane, step: Step, stage: Stage) -> None:
         fields |= {"attempt": str(attempt or ""), "seconds": str(round(time.monotonic() - started))}
         if outcome == "passed" and step.number == 18:
             fields["diff"] = lane.diff_digest()
-        write_text(detail, text)
+        if outcome == "passed" and stage is CONTRACT:
+            fields["spec"] = lane.feature.digests["api"]
+        if outcome in ("failed", "asked"):
+            write_text(detail, text)
         task.log(one_line(text, 400), outcome, **fields)
         task.save()
         if outcome == "failed":
@@ -118,15 +123,10 @@ async def run_stage(lane: Lane, step: Step, stage: Stage) -> None:
     started, before, failure = time.monotonic(), history(), ""
     passed = [entry for entry in before if entry["outcome"] == "passed"]
     done_before = stage.lazy or passed or (step.feature == SWEEP and stage.role == "implementer")
+    measurable = step.number and stage.role != "reviewer" and stage.only_if not in ("unproven", "redraft")
     if before and before[-1]["outcome"] in ("failed", "asked"):
         failure = read_text(detail) if detail.exists() else before[-1].text
-    elif (
-        done_before
-        and stage.role != "reviewer"
-        and stage.only_if != "unproven"
-        and not task.tick(step.key)["back"]
-        and step.number
-    ):
+    elif done_before and measurable and not task.tick(step.key)["back"]:
         try:
             evidence = await measure(lane, step, stage)
             return log("passed", evidence or (passed[-1].text if passed else ""))
@@ -177,6 +177,7 @@ def evidence_of(lane: Lane, step: Step) -> tuple[str, dict[str, str]]:
 
 async def run_stages(lane: Lane, step: Step) -> None:
     tick = lane.task.tick(step.key)
+    tick.update(False, begun=lane.run.standing.digest(step))
     for stage in stages_of(step):
         done = list(filter(None, tick["done"].split(", ")))
         if stage.name not in done and _wanted(lane, step, stage):

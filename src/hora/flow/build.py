@@ -11,15 +11,36 @@ from hora.flow.desk import Desk
 from hora.flow.going_back import send_back, steps_at
 from hora.flow.lane import Lane
 from hora.flow.merging import catch_up
-from hora.flow.needs import post_question
+from hora.flow.needs import ask
 from hora.flow.plan import plan_feature, write_plan
 from hora.flow.run import Event, Parked, Run, SendBack
 from hora.flow.standing import Step
 
 
+def _called_for(lane: Lane, step: Step) -> bool:
+    """Whatever the spec says, a checkpoint runs when work is sent back to it, and the audit after any backend code."""
+    name = step.repository
+    if name and step.number == 8 and lane.head(name):
+        written = lane.changed(name, lane.base(name))
+        if any(not lane.run.origins[name].holds(path, "tests") for path in written):
+            return True
+    return bool(name and lane.task.tick(step.key)["back"])
+
+
+def _require_allowance(lane: Lane) -> None:
+    history = lane.task.since_allowed()
+    received = [entry for entry in history if entry["outcome"] == "sent back" and entry["step"] != "spec"]
+    caused = [entry for entry in history if entry["outcome"] == "stopped"]
+    if len(times := max(received, caused, key=len)) >= lane.run.settings.send_backs:
+        if lane.feature.id in lane.run.standing.parked():
+            raise Parked  # A checkpoint beside this one has just asked.
+        title = f"#{lane.feature.id} has gone back {len(times)} times. How should it go on?"
+        ask(lane, "stuck", title, times[-1].text, ["Try again"])
+
+
 async def pass_checkpoint(lane: Lane, step: Step) -> None:
     run, tick = lane.run, lane.task.tick(step.key)
-    if (reason := run.standing.exemption(step)) and not (tick["back"] and step.repository):
+    if (reason := run.standing.exemption(step)) and not _called_for(lane, step):
         tick.set(f"{step.title} — not applicable: {reason}", {"n/a": reason, "spec": run.standing.digest(step)}, True)
         lane.task.save()
         run.tell(Event("skipped", reason, step.feature, step.title))
@@ -55,13 +76,20 @@ class Builder:
         self.order = sorted(features, key=lambda name: -depth[name]) if run.settings.lanes > 1 else list(features)
         self.accepted = {name for name in self.standing.features if self.standing.accepted(name)}
 
+    def _awaited(self, name: str) -> list[str]:
+        """Its dependencies, and the features that must mend a finding of its reviews, unless those wait for it."""
+        standing = self.standing
+        blamed = {finding["feature"] for finding in standing.task(name).open_findings()} & standing.features.keys()
+        free = (other for other in blamed - {name} if standing.features[name] not in standing.ancestors(other))
+        return [*standing.features[name].depends, *free]
+
     def _ready(self) -> Iterator[Step]:
         """The spec gate needs no lane, so every feature's questions are asked early."""
         lanes, parked = self.run.settings.lanes, self.standing.parked()
         busy = {step.feature for step in self.running.values() if step.number > 2}
         waiting = [name for name in self.order if name not in self.accepted and name not in parked]
         for name in sorted(waiting, key=lambda name: self.lanes[name].landed is None):
-            founded = self.accepted.issuperset(self.standing.features[name].depends)
+            founded = self.accepted.issuperset(self._awaited(name))
             may_build = founded and (name in busy or len(busy) < lanes)
             if not may_build and (
                 lanes == 1 or self.standing.task(name).state("2") == self.standing.task(name).state("1") == "passed"
@@ -79,6 +107,7 @@ class Builder:
     async def _work(self, step: Step) -> None:
         lane = self.lanes[step.feature]
         try:
+            _require_allowance(lane)
             if step.number > 2:
                 await plan_feature(lane)  # Where a question held the plan up.
             await pass_checkpoint(lane, step)
@@ -88,6 +117,12 @@ class Builder:
             self.run.store.commit(f"Ask about #{step.feature}")
         except SendBack as back:
             self._go_back(step, back)
+
+    def _stop(self, steps: Collection[Step], source: Step) -> None:
+        for task, step in self.running.items():
+            if step in steps and step != source:
+                task.cancel()
+                self.stopping.add(task)
 
     def _go_back(self, source: Step, back: SendBack) -> None:
         lane = self.lanes[source.feature]
@@ -99,22 +134,11 @@ class Builder:
             )
             self.accepted -= {step.feature for step in cleared}
             self.order += [] if name in self.order else [name]
-            for task, step in self.running.items():
-                if step in cleared and step != source:
-                    task.cancel()
-                    self.stopping.add(task)
-        if source.number == 18:
-            lane.landed = None  # The repair must see what it was tested with.
-        stops = [e for e in lane.task.since_allowed() if e["outcome"] == "sent back" and e["step"] != "spec"]
-        stopped = sum(entry["outcome"] == "stopped" for entry in lane.task.since_allowed())
-        if (times := max(len(stops), stopped)) >= self.run.settings.send_backs:
-            post_question(
-                lane,
-                "stuck",
-                f"#{source.feature} has gone back {times} times. How should it go on?",
-                str(back),
-                ["Try again"],
-            )
+            self._stop(cleared, source)
+        if source.number == 18 or any(name not in ("", source.feature) for name, _ in back.targets):
+            # It catches up again, to see what it was tested with, or what the other feature mends.
+            self._stop(self.standing.steps(source.feature), source)
+            lane.landed = None
         write_plan(self.standing)
         self.run.store.commit(f"Send #{source.feature} back from {source.title}")
 

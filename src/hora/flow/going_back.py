@@ -45,15 +45,17 @@ def send_back(
     for step in cleared:
         tick = task.tick(step.key)
         hears = not quiet and (step in targets or (step.number in told and bool(tick["basis"])))
-        tick.set(
-            step.title, {"back": trimmed("\n".join(filter(None, [tick["back"], reason if hears else ""])), 3000)}, False
-        )
+        if source == "spec" and tick["n/a"] and standing.exemption(step):
+            hears = False  # It had no work to bring in line, and still has none.
+        back = trimmed("\n".join(filter(None, [tick["back"], reason if hears else ""])), 3000)
+        begun = standing.digest(step) if tick["basis"] or tick["begun"] else ""
+        tick.set(step.title, {"back": back, "begun": begun}, False)
         desk.withdraw(f"{feature}.{step.slug}-")
     where = ", ".join(target.title for target in targets)
     text = f"Back to {where}: {one_line(reason, 400)}"
     task.log(text, "sent back", step=source, clears=", ".join(step.key for step in cleared))
     task.save()
     run.tell(Event("sent back", text, feature))
-    if feature != SWEEP and standing.task(SWEEP).tick("18").fields:
+    if feature != SWEEP and any(standing.task(SWEEP).tick("18")[key] for key in ("spec", "done")):
         cleared += send_back(run, desk, standing.steps(SWEEP)[-1:], f"#{feature} reopened.", source="spec", quiet=True)
     return cleared

@@ -56,10 +56,10 @@ async def take_in(lane: Lane, step: Step, stage: Stage, name: str, work: Work[Re
         if changes.needs_ruling and (why := await _ruling(lane, step, name, work, changes.needs_ruling)):
             refused |= dict.fromkeys(changes.needs_ruling, why)
         paths = repo.changes(base, commit).keys()
-        refused |= dict.fromkeys(paths & taken, "another unit wrote it first; add your part to that version")
         head = lane.head(repository)
         if not repo.contains(head, commit):
             refused |= dict.fromkeys(repo.merge(head, commit).conflicts, "it changed meanwhile; write your part again")
+        refused |= dict.fromkeys(paths & taken, "another unit wrote it first; add your part to that version")
         taken |= paths - refused.keys()
         undone |= refused
         if refused:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from hora.base.errors import NeedsPerson
 from hora.base.text import digest
 from hora.flow.desk import Desk
 from hora.flow.run import Run
@@ -74,7 +75,10 @@ class Lane:
         return repo.merge_base(self.head(name), repo.tip(self.run.release))
 
     def advance(self, name: str, commit: str) -> None:
-        self.run.repos[name].move(self.branch, commit, self.head(name))
+        repo, head = self.run.repos[name], self.head(name)
+        if not repo.contains(commit, head):
+            raise NeedsPerson(f"{self.branch} of {name} was moved during the run. Run `hora` to go on from there.")
+        repo.move(self.branch, commit, head)
 
     def message(self, subject: str) -> str:
         return f"{subject}\n\nspec: {self.run.spec.version}#{self.feature.id}\n"
@@ -101,7 +105,15 @@ class Lane:
     def whole_scope(self, landed: Landed) -> Scope:
         retired = frozenset(name for ruling in self.task.rulings() for name in ruling["retired"].split("\n"))
         waived = frozenset(finding["id"] for finding in self.task.findings() if finding["waived by"])
-        return replace(landed.scope(self.run, self.promise(landed), retired), waived=waived)
+        scope = landed.scope(self.run, self.promise(landed), retired)
+        owed = {name: [*tests, *self._proven_tests(name)] for name, tests in scope.accepted_tests.items()}
+        return replace(scope, accepted_tests=owed, waived=waived)
+
+    def _proven_tests(self, name: str) -> list[str]:
+        """The very tests that were seen to fail must pass. Another that carries the same id does not stand in."""
+        entries = [entry for entry in self.task.criteria().values() if entry["repository"] == name and entry["tests"]]
+        digests = self.test_digests(name) if entries else {}
+        return [test for e in entries if e["seen to fail"] == digests.get(e["id"]) for test in e["tests"].split("\n")]
 
     def scope(self, step: Step, commits: Mapping[str, str]) -> Scope:
         assert self.landed, "a lane catches up before its gates run"

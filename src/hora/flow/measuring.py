@@ -9,6 +9,7 @@ from hora.base.files import read_text, write_text
 from hora.base.text import digest
 from hora.flow.checkpoints import REUSABLE, WHOLE_PRODUCT, Stage
 from hora.flow.lane import Lane
+from hora.flow.rights import tampered
 from hora.flow.run import Rejected, Run
 from hora.flow.standing import Step
 from hora.gates.api.openapi import join
@@ -75,12 +76,13 @@ def note_scanned(lane: Lane, verdicts: Sequence[Verdict]) -> None:
 
 
 def _note_seen(lane: Lane, name: str, verdicts: Sequence[Verdict]) -> None:
-    if seen := {item: verdict.gate for verdict in verdicts for item in verdict.facts.get("seen", ())}:
+    if seen := {item: verdict for verdict in verdicts for item in verdict.facts.get("seen", ())}:
         digests, entries = lane.test_digests(name), lane.task.criteria()
-        for item, gate in seen.items():
+        for item, verdict in seen.items():
             if item in digests:
-                against = "a break" if "breaks" in gate else "the stub"
-                entries[item].update(None, **{"seen to fail": digests[item], "against": against})
+                against = "a break" if "breaks" in verdict.gate else "the stub"
+                tests = "\n".join(verdict.facts["ran"][item])
+                entries[item].update(None, **{"seen to fail": digests[item]}, against=against, tests=tests)
 
 
 async def measure(lane: Lane, step: Step, stage: Stage, breaks: Sequence[Mapping[str, str]] = ()) -> str:
@@ -96,10 +98,14 @@ async def measure(lane: Lane, step: Step, stage: Stage, breaks: Sequence[Mapping
         except Fault as fault:
             raise Rejected(str(fault)) from None
         if tree != repo.tree(commits[name]):
+            if paths := tampered(lane, name, tree):
+                raise Rejected(f"`regenerate` changed {', '.join(paths)}, which it must leave alone.")
             lane.advance(name, repo.commit(tree, [commits[name]], lane.message("Regenerate and format")))
         inputs = repr((tree, scope.contract, scope.origins[name], lane.feature.id, lane.feature.screens))
         passes = {gate: run.store.cache / "passes" / digest(gate, inputs) for gate in stage.gates if gate in REUSABLE}
         known = {gate: read_text(path) for gate, path in passes.items() if path.exists()}
+        if not (screenshots(run, lane.feature.id) / name).exists():
+            known.pop("screens", None)  # Its pass is of no use without them.
         due = [check for check in checks if check[0] not in known]
         verdicts = await run.lab.measure(bench, replace(scope, breaks=tuple(breaks)), due)
         keep_output(bench, "screenshots", screenshots(run, lane.feature.id) / name)

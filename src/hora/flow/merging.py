@@ -35,8 +35,17 @@ async def _resolve(lane: Lane, step: Step, name: str, merged: Merge) -> str:
         order = f"merge-{name}-{len(lane.task.history(stage='merge')) + 1}"
         here = replace(step, repository=name)
         try:
+            # A resolution of an earlier conflict would undo what has landed since.
             work = await commission(
-                lane, here, MERGE, order, Report, commits={name: marked}, conflicts=merged.conflicts, failure=failure
+                lane,
+                here,
+                MERGE,
+                order,
+                Report,
+                commits={name: marked},
+                basis=merged.tree,
+                conflicts=merged.conflicts,
+                failure=failure,
             )
             tree = repo.take(merged.tree, work.commits.get(name, marked), merged.conflicts)
             kept = (path for path in merged.conflicts if path in repo.files(tree))

@@ -96,6 +96,7 @@ async def commission(
     report: type[R],
     *,
     commits: Mapping[str, str] | None = None,
+    basis: str = "",
     **extra: Any,
 ) -> Work[R]:
     run, feature, standing = lane.run, lane.feature, lane.run.standing
@@ -158,6 +159,6 @@ async def commission(
     run.tell(Event("working", f"{stage.role}: {stage.name}", feature.id, step.title))
     sent_back = sum(step.key in entry["clears"].split(", ") for entry in lane.task.history())
     message = lane.message(f"{step.checkpoint.title} of #{feature.id}: {stage.name}")
-    basis = f"{feature.digests['all']} {sent_back}"
+    basis = f"{feature.digests['all']} {sent_back}{basis}"
     brief = Brief(f"{step.slug}-{name}", stage.role, title, report, write, basis, commits, repository, message)
     return await lane.desk.commission(lane.task, brief)

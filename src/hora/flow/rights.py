@@ -25,6 +25,14 @@ def frozen_files(lane: Lane, name: str) -> set[str]:
     return frozen
 
 
+def tampered(lane: Lane, name: str, tree: str) -> list[str]:
+    """Regenerating may run a worker's code. It may format the lane's own tests, but no other guarded file."""
+    origin, changes = lane.run.origins[name], lane.run.repos[name].changes(lane.head(name), tree)
+    guarded = {path for path in changes if origin.holds(path, "tests", "runner", "dependencies")}
+    guarded -= {path for path in guarded if origin.holds(path, "generated")}
+    return sorted(guarded - set(lane.changed(name, lane.base(name)))) if guarded else []
+
+
 def sort_changes(lane: Lane, name: str, role: Role, base: str, commit: str) -> Sorted:
     repo, origin = lane.run.repos[name], lane.run.origins[name]
     changes, frozen = repo.changes(base, commit), frozen_files(lane, name)
@@ -35,6 +43,8 @@ def sort_changes(lane: Lane, name: str, role: Role, base: str, commit: str) -> S
         locked = path in frozen or origin.holds(path, "runner")
         if origin.holds(path, "dependencies"):
             forbidden[path] = "only the engine changes dependencies; report a `dependency` need"
+        elif origin.holds(path, "installed"):
+            forbidden[path] = "it is in a folder that only `install` fills"
         elif after.get(path, "").startswith("160000"):
             forbidden[path] = "it is a git repository of its own"
         elif role == "implementer" and (locked or origin.holds(path, "acceptance")):

@@ -174,19 +174,29 @@ class Standing:
         return digest(feature.digests.get(part, ""), self._shared.get(part, ""))
 
     def outdated(self, feature: str) -> list[Step]:
-        """Ticks that a change to the spec has overtaken."""
-        task = self.task(feature)
-        ticked = ((step, task.tick(step.key)) for step in self.steps(feature))
-        return [step for step, tick in ticked if tick["spec"] and tick["spec"] != self.digest(step)]
+        """Checkpoints, passed or only begun, that a change to the spec has overtaken."""
+
+        def overtaken(step: Step) -> bool:
+            tick = self.task(feature).tick(step.key)
+            basis = tick["spec"] or tick["begun"]
+            return bool(basis and (basis != self.digest(step) or (tick["n/a"] and not self.exemption(step))))
+
+        return list(filter(overtaken, self.steps(feature)))
 
     def unticked(self, feature: str) -> list[Step]:
-        task = self.task(feature)
-        return [s for s in self.steps(feature) if (tick := task.tick(s.key))["spec"] and not tick.checked]
+        """Checkpoints whose tick or evidence a person took away."""
+        task, steps = self.task(feature), self.steps(feature)
+        ticked = [step for step in steps if task.tick(step.key)["spec"]]
+        lacking = (step for step in steps if task.state(step.key) in ("open", "claimed"))
+        return [step for step in lacking if any(self._clears(step, other) for other in ticked)]
+
+    @staticmethod
+    def _clears(step: Step, other: Step) -> bool:
+        """Checkpoint 1 reads all of the spec, so it reopens alone; the others say what a change costs."""
+        return other.key == step.key or (other.rests_on(step) and (step.number > 1 or other.number == 18))
 
     def cleared_by(self, step: Step) -> list[Step]:
-        """Checkpoint 1 reads all of the spec, so it reopens alone; the others say what a change costs."""
-        later = (other for other in self.steps(step.feature) if other.rests_on(step))
-        return [step, *(other for other in later if step.number > 1 or other.number == 18)]
+        return [other for other in self.steps(step.feature) if self._clears(step, other)]
 
     def states(self, feature: str) -> dict[Step, State]:
         task, steps = self.task(feature), self.steps(feature)

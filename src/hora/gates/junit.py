@@ -47,6 +47,7 @@ def _case(case: TestCase, assertion: str) -> Case:
 
 def read_cases(report: bytes, assertion: str) -> list[Case]:
     try:
-        return [_case(case, assertion) for suite in JUnitXml.fromstring(report) for case in suite]
+        found = JUnitXml.fromstring(report)._elem.iter("testcase")  # Some runners put cases outside any suite.
+        return [_case(TestCase.fromelem(case), assertion) for case in found]  # type: ignore[no-untyped-call]
     except (ParseError, JUnitXmlError, ValueError) as error:
         raise Fault(f"The test report is not JUnit XML: {error}") from None

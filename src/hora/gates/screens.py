@@ -31,7 +31,8 @@ def _inspect(page: Page, origin: Origin) -> Iterator[str]:
     for violation in found["violations"]:
         if origin.blocks(_IMPACTS.get(violation["impact"], "low")):
             node = violation["nodes"][0]
-            yield f"{violation['id']}: {violation['help']}, at {node['html'][:200]} ({node.get('failureSummary', '')[:300]})"
+            where = f"{node['html'][:200]} ({node.get('failureSummary', '')[:300]})"
+            yield f"{violation['id']}: {violation['help']}, at {where}"
 
 
 def screens(site: Site, frontend: Checkout) -> str:

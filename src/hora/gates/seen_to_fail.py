@@ -12,8 +12,11 @@ from hora.stack.processes import Checkout
 
 
 def _run(site: Site, checkout: Checkout, ids: list[str], *, stub: bool) -> list[Case]:
-    runs = (run_suite(site, checkout, suite, only=ids, stub=stub) for suite in criterion_suites(checkout))
-    return [case for run in runs for case in run.cases]
+    runs = {suite: run_suite(site, checkout, suite, only=ids, stub=stub) for suite in criterion_suites(checkout)}
+    site.facts.setdefault(("ran", checkout.name), {}).update(
+        {item: sorted({f"{suite} {case.stem}" for suite, run in runs.items() for case in run.of(item)}) for item in ids}
+    )
+    return [case for run in runs.values() for case in run.cases]
 
 
 def _caught(cases: list[Case], item_id: str) -> bool:

@@ -14,7 +14,7 @@ def _all_pass(site: Site, checkout: Checkout, suite: Suite) -> int:
     if suite == "test" or site.scope.whole:
         ran = {f"{suite} {case.stem}" for case in found.cases}
         owed = [name for name in site.scope.accepted_tests.get(checkout.name, ()) if name.startswith(f"{suite} ")]
-        refuse(f"The accepted test `{name.partition(' ')[2]}` no longer runs." for name in owed if name not in ran)
+        refuse(f"The frozen test `{name.partition(' ')[2]}` no longer runs." for name in owed if name not in ran)
         refuse([f"`{suite}` of {checkout.name} ran no test."] if suite == "test" and not ran else [])
         site.facts[suite, checkout.name] = sorted(ran)
     return len(found.cases)

@@ -57,10 +57,17 @@ def save_accepted_tests(store: Store, repository: str, names: Iterable[str]) -> 
     store.write(f"tests/{repository}.txt", "".join(f"{name}\n" for name in sorted(set(names))))
 
 
-def log_acceptance(store: Store, version: str, feature: str, verdict: str, lines: Iterable[str]) -> None:
+def next_acceptance(store: Store, version: str, feature: str) -> int:
+    return 1 + store.read(f"acceptance/{version}/{feature}.md").count("\n## Run ")
+
+
+def log_acceptance(store: Store, version: str, feature: str, verdict: str, lines: Iterable[str], run: int = 0) -> None:
+    """Given the number of its `run`, a block is written only once."""
+    number = next_acceptance(store, version, feature)
+    if 0 < run < number:
+        return
     name = f"acceptance/{version}/{feature}.md"
     text = store.read(name) or f"# Acceptance of #{feature}\n"
     when = datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC")
-    number = 1 + text.count("\n## Run ")
     facts = "".join(f"- {as_text(line)}\n" for line in lines)
     store.write(name, f"{text}\n## Run {number}\n\nVerdict: **{verdict}**, {when}\n\n{facts}")

@@ -119,11 +119,11 @@ class Task:
         return [entry for entry in self.findings() if entry.checked is False]
 
     def add_finding(self, text: str, blocks: bool, finding_id: str = "", **fields: str) -> Entry:
-        """One that is raised again reopens, unless a person has waived it."""
+        """One that is raised again reopens, unless a person has waived it. Raising it as a note settles nothing."""
         finding_id = finding_id or "f_" + digest(self.feature, text, length=6)
         if known := next((entry for entry in self.findings() if entry["id"] == finding_id), None):
             if not known["waived by"]:
-                known.update(False if blocks else None, **fields, settled="")
+                known.update(False if blocks or known.checked is False else None, **fields, settled="")
             return known
         return self.page.part(_FINDINGS).add(Entry(text, {"id": finding_id, **fields}, False if blocks else None))
 

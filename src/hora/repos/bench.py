@@ -27,18 +27,18 @@ class Bench:
         """The engine's own files about this bench, out of its user's reach."""
         return self.path.with_suffix(".notes")
 
-    def _git(self, name: str, repo: Repo, *args: str) -> str:
+    def _git(self, name: str, repo: Repo, *args: str, allow: Sequence[int] = (0,)) -> str:
         env = {
             "GIT_DIR": str(repo.git_dir),
             "GIT_WORK_TREE": str(self.path / name),
             "GIT_INDEX_FILE": str(self.notes / f"{name}.index"),
         }
-        return Repo(self.path / name).git(*_EXACT, *args, env=env)
+        return Repo(self.path / name).run(*_EXACT, *args, env=env, allow=allow).stdout.strip()
 
     def check_out(self, name: str, repo: Repo, commit: str, keep: Sequence[str]) -> None:
         """Makes the folder exactly the commit. Only paths that match `keep` survive besides."""
         own = self.path / name / ".git"
-        shutil.rmtree(own, ignore_errors=True)
+        own.unlink() if own.is_file() or own.is_symlink() else shutil.rmtree(own, ignore_errors=True)
         for folder in (own / "refs", own / "objects/info", self.notes):
             folder.mkdir(parents=True, exist_ok=True)
         (self.notes / f"{name}.index.lock").unlink(missing_ok=True)
@@ -52,7 +52,8 @@ class Bench:
         """The tree of everything in the folder that git does not ignore."""
         (self.path / name).mkdir(exist_ok=True)
         (self.notes / f"{name}.index.lock").unlink(missing_ok=True)
-        self._git(name, repo, "add", "--all", "--", ".")
+        # What git cannot hold, such as an empty repository of a worker's own, is left out like an ignored file.
+        self._git(name, repo, "add", "--all", "--ignore-errors", "--", ".", allow=(0, 1))
         return self._git(name, repo, "write-tree")
 
     def clear_scratch(self, repositories: Sequence[str]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,6 +38,18 @@ class Repo:
     def run(
         self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None, allow: Collection[int] = (0,)
     ) -> subprocess.CompletedProcess[str]:
+        # An editor's git, or that of a run which was just killed, holds its locks for a moment.
+        for pause in (0.05, 0.2, 0.5, 1, 0):
+            done = self._run(args, stdin, env or {})
+            if not done.returncode or ".lock': File exists" not in done.stderr:
+                break
+            time.sleep(pause)
+        if done.returncode not in allow:
+            command = next((word for word in args if word[0] != "-" and "=" not in word), args[0])
+            raise HoraError(f"`git {command}` failed in {self.path}: {(done.stderr or done.stdout).strip()}")
+        return done
+
+    def _run(self, args: Sequence[str], stdin: str, env: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_TRANSPORT)}
         # Without the ceiling, a folder that is not a repository would stand for the one around it.
         inherited |= {"GIT_CEILING_DIRECTORIES": str(self.path.parent), "GIT_LITERAL_PATHSPECS": "1"}
@@ -46,7 +59,7 @@ class Repo:
                 ["git", "-C", str(self.path), *settings, *args],
                 input=stdin.encode(errors="surrogateescape"),
                 capture_output=True,
-                env=inherited | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"} | dict(env or {}),
+                env=inherited | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"} | dict(env),
                 timeout=600,
                 start_new_session=True,  # Git finishes its write even if we are killed.
             )
@@ -55,8 +68,6 @@ class Repo:
         except subprocess.TimeoutExpired:
             raise HoraError(f"`git {args[0]}` in {self.path} did not finish in 10 minutes.") from None
         out, err = (stream.decode(errors="surrogateescape") for stream in (done.stdout, done.stderr))
-        if done.returncode not in allow:
-            raise HoraError(f"`git {' '.join(args[:2])}` failed in {self.path}: {(err or out).strip()}")
         return subprocess.CompletedProcess(args, done.returncode, out, err)
 
     def git(self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:

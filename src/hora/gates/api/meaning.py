@@ -43,19 +43,21 @@ def _types(schema: dict[str, Any]) -> Iterator[str]:
 def schema_facts(document: Document, schema: Any, place: str, above: tuple[int, ...] = ()) -> Facts:
     options = list(_alternatives(document, schema))
     facts = {place: " | ".join(sorted({name for option in options for name in _types(option)}))}
-    identity = id(follow(document, schema))
+    identity, below = id(follow(document, schema)), dict[str, set[str]]()
     for option in options:
         if identity in above or id(option) in above:
             continue  # It holds itself.
-        inner = (*above, identity, id(option))
+        inner, own = (*above, identity, id(option)), dict[str, str]()
         if "items" in option:
-            facts |= schema_facts(document, option["items"], f"{place}[]", inner)
+            own |= schema_facts(document, option["items"], f"{place}[]", inner)
         if isinstance(option.get("additionalProperties"), dict):
-            facts |= schema_facts(document, option["additionalProperties"], f"{place}.*", inner)
+            own |= schema_facts(document, option["additionalProperties"], f"{place}.*", inner)
         for name, child in option.get("properties", {}).items():
-            facts |= schema_facts(document, child, f"{place}.{name}", inner)
-            facts[f"{place}.{name}"] += ", required" if name in option.get("required", []) else ", optional"
-    return facts
+            own |= schema_facts(document, child, f"{place}.{name}", inner)
+            own[f"{place}.{name}"] += ", required" if name in option.get("required", []) else ", optional"
+        for key, fact in own.items():
+            below.setdefault(key, set()).add(fact)
+    return facts | {key: " or ".join(sorted(each)) for key, each in below.items()}
 
 
 def facts_of(endpoint: Endpoint) -> Facts:
