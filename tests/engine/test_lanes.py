@@ -43,6 +43,17 @@ def test_a_merge_that_fails_keeps_the_branch(at):
     assert (project.show(SHARED), project.show(SHARED, RELEASE)) == ("SHARED = 1\n", "SHARED = 2\n")
 
 
+def test_a_conflict_is_no_way_to_drop_a_frozen_test(at):
+    project, path = at("notes/4"), "tests/unit/more.py"
+    project.on("notes/05-modules-1", write={path: "def test_ours(call): pass\n"})
+    project.run("notes/5")
+    project.write({f"backend/{path}": "def test_theirs(call): pass\n"})
+    project.backend.commit_paths(["."], "Test more")
+    project.on("*-merge-*", write={path: "def test_ours(call): pass\n"})
+    project.on("*-ruling", report={"upheld": False})
+    assert "a reviewer ruled against" in project.question().detail
+
+
 def test_one_lane_is_strictly_serial(at):
     project = at("done", "siblings")
     subjects = [line.split() for line in project.repo.git("log", "--reverse", "--format=%s").splitlines()]

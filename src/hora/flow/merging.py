@@ -6,6 +6,7 @@ from dataclasses import replace
 from hora.agents.reports import Report
 from hora.base.errors import NeedsPerson
 from hora.flow.checkpoints import MERGE
+from hora.flow.intake import seek_ruling
 from hora.flow.lane import Landed, Lane
 from hora.flow.needs import post_question
 from hora.flow.orders import commission
@@ -51,6 +52,9 @@ async def _resolve(lane: Lane, step: Step, name: str, merged: Merge) -> str:
             kept = (path for path in merged.conflicts if path in repo.files(tree))
             if left := [path for path in kept if _MARKER.search(repo.git("cat-file", "blob", f"{tree}:{path}"))]:
                 raise Rejected(f"Conflict markers are still in {', '.join(left)}.")
+            frozen = [path for path in merged.conflicts if lane.run.origins[name].holds(path, "tests", "runner")]
+            if frozen and name in work.commits and (why := await seek_ruling(lane, here, order, work, frozen)):
+                raise Rejected(f"The resolution of {', '.join(frozen)} was refused: {why}")
         except Rejected as rejection:
             lane.task.log(failure := str(rejection), "failed", stage="merge")
             lane.task.save()
