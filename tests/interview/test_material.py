@@ -5,6 +5,7 @@ import pytest
 
 from hora.base.errors import HoraError, NeedsPerson
 from hora.flow.interview.material import MAX_FILES, read_material
+from hora.flow.interview.waiting import unheard
 from hora.flow.person import Absent
 from hora.records.store import Store
 from interview.script import TURNS, dialogue, specify
@@ -64,11 +65,11 @@ def test_pictures_and_long_files_go_on_the_bench_and_the_person_hears_of_the_unr
         copies = order.bench / "material/request"
         assert (copies / "mockup.png").read_bytes() == PNG and str(copies / "mockup.png") in order.task
         assert (copies / "long.txt.txt").stat().st_size > len(order.task)
-        return TURNS["0-material-1-*"]
+        return {}
 
     with pytest.raises(NeedsPerson):
-        specify(root, Absent(), {"0-*": look})
-    assert "request/old.doc could not be read" in dialogue(root).rounds[0].said
+        specify(root, Absent(), TURNS | {"0-*": look})
+    assert "request/old.doc could not be read" in unheard(dialogue(root))
 
 
 def test_too_many_files_are_refused(root):

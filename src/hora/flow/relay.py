@@ -13,7 +13,7 @@ from hora.agents.mailbox import Mailbox
 from hora.base.errors import HoraError
 from hora.base.files import read_text, write_text
 from hora.flow.interview.draft import standing_of
-from hora.flow.interview.waiting import waiting_questions, waiting_sections
+from hora.flow.interview.waiting import unheard, waiting_questions, waiting_sections
 from hora.flow.standing import open_version
 from hora.flow.status import open_questions
 from hora.records.dialogue import Dialogue
@@ -78,10 +78,7 @@ def _for_person(store: Store) -> dict[str, Any]:
         }
         for shown in waiting_sections(dialogue)
     ]
-    waiting = (
-        r for r in dialogue.rounds if not all([*(q.answer for q in r.questions), *(p.outcome for p in r.proposals)])
-    )
-    return {"said": "\n".join(each.said for each in waiting), "questions": _questions(store), "sections": sections}
+    return {"said": unheard(dialogue), "questions": _questions(store), "sections": sections}
 
 
 def _ending(store: Store) -> dict[str, Any] | None:

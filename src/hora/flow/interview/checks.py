@@ -1,44 +1,26 @@
 """What a model's turn must satisfy before a person sees it."""
 
-import re
-
 from hora.base.errors import HoraError
 from hora.base.text import plain
 from hora.flow import preflight
 from hora.flow.interview.draft import Draft, earlier_spec, one_section
 from hora.flow.interview.marks import CLOSE, OPEN, balanced, unmarked
+from hora.flow.interview.problems import new_problems, quoted
 from hora.flow.interview.reports import Turn
 from hora.flow.interview.stages import DATA, Topic
 from hora.flow.run import Rejected
 from hora.flow.standing import Standing
-from hora.spec.model import Problem
 
 
 def lint(draft: Draft) -> list[str]:
     """All that would stop a build."""
     if draft.spec.problems:
-        return [_quoted(draft, problem) for problem in draft.spec.problems]
+        return [quoted(draft, problem) for problem in draft.spec.problems]
     try:
         preflight.origins_of(Standing(draft.store, draft.spec))
     except HoraError as error:
         return [str(error)]
     return []
-
-
-def new_problems(before: Draft, after: Draft) -> list[str]:
-    """An unfinished spec has problems that later stages mend. These are the ones that a change adds."""
-
-    def kind(problem: Problem) -> str:
-        return re.sub(r":\d+", "", problem.cause)
-
-    known = {kind(problem) for problem in before.spec.problems}
-    return [_quoted(after, problem) for problem in after.spec.problems if kind(problem) not in known]
-
-
-def _quoted(draft: Draft, problem: Problem) -> str:
-    """A line number means nothing in text that is not written yet."""
-    line = draft.text(problem.place.file).splitlines()[problem.place.line - 1 : problem.place.line]
-    return f"{problem.cause} At: {line[0].strip()[:120]}" if line else problem.cause
 
 
 def proposed(turn: Turn, draft: Draft) -> dict[str, str]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from hora.base.errors import HoraError
 from hora.base.text import digest, plain
-from hora.flow.interview.checks import new_problems
 from hora.flow.interview.consequences import keep_evidence, show
 from hora.flow.interview.draft import Draft, one_section, require_open
 from hora.flow.interview.marks import unmarked
+from hora.flow.interview.problems import new_problems
 from hora.flow.person import Shown, Verdict
 from hora.records.approvals import REMOVED, Approvals
 from hora.records.dialogue import Dialogue, Proposal

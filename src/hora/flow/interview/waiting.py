@@ -34,6 +34,15 @@ def waiting_questions(dialogue: Dialogue) -> list[dict[str, Any]]:
     ]
 
 
+def unheard(dialogue: Dialogue) -> str:
+    """What the model has said since the last round that the person dealt with. It may name unreadable files."""
+    said: list[str] = []
+    for each in dialogue.rounds:
+        done = [*(asked.answer for asked in each.questions), *(proposal.outcome for proposal in each.proposals)]
+        said = [] if done and all(done) else [*said, each.said]
+    return "\n".join(filter(None, said))
+
+
 def waiting_sections(dialogue: Dialogue) -> list[Shown]:
     store, version = dialogue.store, dialogue.version
     if is_released(store, version) or in_doubt(store, version):
