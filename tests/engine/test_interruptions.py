@@ -1,10 +1,14 @@
 """A run may end at any moment. The next one goes on, and pays for nothing that had been answered."""
 
+import asyncio
+import os
 import signal
 from collections import Counter
 
 import pytest
 from fixture.project import RELEASE
+
+from hora.gates.lab import _execute
 
 
 def drive(project, stop=""):
@@ -47,6 +51,20 @@ def test_interrupted_while_a_worker_works(at):
     finish(project, repeated=["notes/18-accept-1"])
     calls = [call.text for call in project.task().calls()]
     assert len(calls) == len(set(calls))
+
+
+@pytest.mark.parametrize("turns", range(1, 7))
+def test_a_command_that_is_cancelled_as_it_starts_ends(tmp_path, turns):
+    async def cancel():
+        command = ["sh", "-c", "exec 3<&0; cat <&3 & wait"]
+        task = asyncio.create_task(_execute(command, tmp_path, os.environ, tmp_path / "log", 600, b"job"))
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.wait([task], timeout=60)
+        return task.cancelled()
+
+    assert asyncio.run(cancel())
 
 
 def test_killed_at_each_step_of_taking_work_in(at):

@@ -33,17 +33,23 @@ async def _execute(
 ) -> int | None:
     """The exit code, or nothing if the deadline passed. The whole process group has ended either way."""
     log.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("wb") as out:
-        process = await asyncio.create_subprocess_exec(
+    out = log.open("wb")
+    starting = asyncio.ensure_future(
+        asyncio.create_subprocess_exec(
             *argv, cwd=folder, env=env, stdin=asyncio.subprocess.PIPE, stdout=out, stderr=out, start_new_session=True
         )
-    assert process.stdin
+    )
     try:
+        process = await asyncio.shield(starting)  # A start that is cancelled half-way waits for its pipe for ever.
+        assert process.stdin
         process.stdin.write(stdin) if stdin else process.stdin.close()
         return await asyncio.wait_for(process.wait(), seconds)
     except TimeoutError:
         return None
     finally:
+        with out:
+            process = await starting
+        assert process.stdin
         process.stdin.close()
         for number in (signal.SIGTERM, signal.SIGKILL):  # The first lets the runner end its services.
             with suppress(ProcessLookupError, PermissionError, TimeoutError):
