@@ -45,7 +45,9 @@ def contract(hearing: Hearing[reports.Contract]) -> str:
 
 
 def assignments(hearing: Hearing[reports.Assignments]) -> str:
-    lane, given = hearing.lane, {each.id: each.repository for each in hearing.report.criteria}
+    lane = hearing.lane
+    prefix = f"{lane.run.spec.project}-"  # The spec's layout names repositories with it.
+    given = {each.id: each.repository.removeprefix(prefix) for each in hearing.report.criteria}
     open_items = lane.run.standing.unassigned(lane.feature.id)
     _reject(
         f"{item.id} needs one of: {', '.join(options)}"
@@ -109,7 +111,7 @@ def _check_steps(hearing: Hearing[reports.Review]) -> None:
     lane = hearing.lane
     features = [*lane.run.standing.ancestors(lane.feature.id), lane.feature]
     known = {name for f in features for name in (*(o.name for o in f.operations), *(s.name for s in f.screens))}
-    known = {signature(name) for name in known} | {name for f in features for j in f.jobs for name in (j.id, j.text)}
+    known = {signature(name) for name in known} | {name for f in features for j in f.jobs for name in (j.id, j.text.partition(" (")[0])}
     walked = [j for j in _covered(hearing)[1] if j.holds and j.id.startswith("uc_")]
     _reject(f"{judgement.id} has no steps." for judgement in walked if not judgement.steps)
     _reject(
