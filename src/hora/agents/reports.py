@@ -114,6 +114,27 @@ class Review(Report):
     findings: list[Finding] = []
 
 
+class Call(Strict):
+    role: str = Field(description="From the roles manifest.")
+    user: Literal[1, 2]
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
+    path: str = Field(pattern=r"^/[^/]", description="With its query.")
+    body: Any = None
+    keep: dict[str, str] = Field({}, description='Values of the answer to keep by name, as {"loan": "loans.0.id"}.')
+
+
+class Trespass(Strict):
+    what: str = Field(min_length=1)
+    setup: list[Call] = Field([], description="Calls that make or find the victim's record. Each must succeed.")
+    attempt: Call
+    hides: str = Field("", description="For a call that may succeed: text that its answer must not hold.")
+
+
+class Audit(Review):
+    trespasses: list[Trespass] = []
+    open_to_all: list[str] = Field([], description="Operations whose records the spec opens to every signed-in user.")
+
+
 class Ruling(Report):
     upheld: bool = False
     retired: list[str] = Field([], description="Names of tests that rightly no longer exist.")

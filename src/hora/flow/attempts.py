@@ -154,7 +154,9 @@ def evidence_of(lane: Lane, step: Step) -> tuple[str, dict[str, str]]:
     task, run = lane.task, lane.run
     stages = [stage for stage in stages_of(step) if stage.name in task.tick(step.key)["done"].split(", ")]
     texts = [task.history(step=step.key, stage=stage.name, outcome="passed")[-1].text for stage in stages]
-    basis = {"measured" if stage.gates else "judged" for stage in stages} or {"measured"}
+    basis = {"judged" if stage.role == "reviewer" else "measured" for stage in stages if stage.role != "planner"} or {
+        "measured"
+    }
     history, calls = (
         task.history(step=step.key),
         [call for call in task.calls() if call.text.startswith(f"{step.slug}-")],

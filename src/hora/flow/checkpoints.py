@@ -115,8 +115,8 @@ CHECKPOINTS = (
     )),
     Checkpoint(8, "Security audit", "backend", (7,), stages=(
         Stage("secure", "implementer", "Backend: fixing security findings, in sign-in and authorisation too",
-              ("strangers", "tests", "scan", "contract", "lint"), lazy=True),
-        Stage("audit", "reviewer", "The security audit of a feature's backend", judge="findings"),
+              ("odd_requests", "strangers", "trespasses", "tests", "scan", "contract", "lint"), lazy=True),
+        Stage("audit", "reviewer", "The security audit of a feature's backend", ("trespasses.drafted",), "audit"),
     )),
     Checkpoint(9, "Use cases against the API", "backend", (8,),
                applies=lambda s: s.feature.use_cases, otherwise="no use case is declared", stages=(
@@ -175,7 +175,7 @@ WHOLE_PRODUCT = {
     "frontend": ("tests.live_tests", "tests", "lint", "scan", "criteria", "journeys"),
     "backend": (
         *("tests.live_tests", "tests", "migrations", "contract", "strangers", "environment"),
-        *("lint", "scan", "criteria", "journeys"),
+        *("odd_requests", "trespasses", "lint", "scan", "criteria", "journeys"),
     ),
 }
 REUSABLE = ("lint", "screens")  # Before 18, a pass of these holds for as long as the files are the same.

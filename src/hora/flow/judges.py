@@ -13,10 +13,11 @@ from hora.flow.orders import design_name, due_findings, review_items
 from hora.flow.run import Parked, Rejected, SendBack
 from hora.flow.standing import SWEEP, Step
 from hora.gates.api.drafts import draft_problems
-from hora.gates.api.openapi import signature
+from hora.gates.api.openapi import endpoints, named, serving, signature
+from hora.records.landed import save_trespasses
 from hora.records.page import Entry
 
-R = TypeVar("R", bound=reports.Report)
+R = TypeVar("R", bound=reports.Report, covariant=True)
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,9 @@ def _check_steps(hearing: Hearing[reports.Review]) -> None:
     lane = hearing.lane
     features = [*lane.run.standing.ancestors(lane.feature.id), lane.feature]
     known = {name for f in features for name in (*(o.name for o in f.operations), *(s.name for s in f.screens))}
-    known = {signature(name) for name in known} | {name for f in features for j in f.jobs for name in (j.id, j.text.partition(" (")[0])}
+    known = {signature(name) for name in known} | {
+        name for f in features for j in f.jobs for name in (j.id, j.text.partition(" (")[0])
+    }
     walked = [j for j in _covered(hearing)[1] if j.holds and j.id.startswith("uc_")]
     _reject(f"{judgement.id} has no steps." for judgement in walked if not judgement.steps)
     _reject(
@@ -178,6 +181,23 @@ def findings(hearing: Hearing[reports.Review]) -> str:
     )
 
 
+def audit(hearing: Hearing[reports.Audit]) -> str:
+    """Each operation that names a record needs a trespass, or the auditor's word that the spec opens it to all."""
+    lane, report = hearing.lane, hearing.report
+    own = endpoints(lane.run.contracts.latest(lane.feature.id) or {})
+    attempts = (trespass.attempt for trespass in report.trespasses)
+    covered = [serving(own, call.method, call.path.partition("?")[0]) for call in attempts]
+    covered += [named(own, name) for name in report.open_to_all]
+    _reject(
+        f"{endpoint.name} names a record, so it needs a trespass, or a place in `open_to_all`."
+        for endpoint in own
+        if endpoint.protected and "{" in endpoint.path and endpoint not in covered
+    )
+    evidence = findings(hearing)
+    save_trespasses(lane.run.store, lane.feature.id, [trespass.model_dump() for trespass in report.trespasses])
+    return evidence
+
+
 Judge = tuple[type[reports.Report], Callable[[Hearing[Any]], str]]
 JUDGES: dict[str, Judge] = {
     "": (reports.Report, lambda _: ""),
@@ -189,5 +209,6 @@ JUDGES: dict[str, Judge] = {
     "observable": (reports.Review, observable),
     "walk": (reports.Review, walk),
     "paths": (reports.Review, paths),
+    "audit": (reports.Audit, audit),
     "findings": (reports.Review, findings),
 }

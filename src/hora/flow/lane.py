@@ -13,7 +13,7 @@ from hora.gates.api.openapi import Document, join
 from hora.gates.junit import ITEM_ID
 from hora.gates.tests import still_owed
 from hora.gates.verdict import Promise, Scope
-from hora.records.landed import accepted_tests
+from hora.records.landed import accepted_tests, trespasses
 from hora.records.task import unpack_commits
 
 
@@ -31,7 +31,9 @@ class Landed:
         standing = run.standing
         fragments = {f.id: found for f in run.spec.features if f.operations and (found := run.contracts.landed(f.id))}
         promises = {
-            feature.id: Promise(feature, standing.proves(feature.id), fragments.get(feature.id, {}))
+            feature.id: Promise(
+                feature, standing.proves(feature.id), fragments.get(feature.id, {}), trespasses(run.store, feature.id)
+            )
             for feature in standing.features.values()
             if standing.accepted(feature.id)
         }
@@ -100,7 +102,12 @@ class Lane:
     def promise(self, landed: Landed) -> Promise:
         own = self.run.contracts.latest(self.feature.id) if self.feature.operations else None
         fragment = join(landed.fragments.values()) if self.feature.id == SWEEP else own or {}
-        return Promise(self.feature, self.run.standing.proves(self.feature.id), fragment)
+        return Promise(
+            self.feature,
+            self.run.standing.proves(self.feature.id),
+            fragment,
+            trespasses(self.run.store, self.feature.id),
+        )
 
     def whole_scope(self, landed: Landed) -> Scope:
         retired = frozenset(name for ruling in self.task.rulings() for name in ruling["retired"].split("\n"))

@@ -10,7 +10,7 @@ from hora.base.text import digest
 from hora.flow.checkpoints import REUSABLE, WHOLE_PRODUCT, Stage
 from hora.flow.lane import Lane
 from hora.flow.rights import tampered
-from hora.flow.run import Rejected, Run
+from hora.flow.run import Rejected, Run, SendBack
 from hora.flow.standing import Step
 from hora.gates.api.openapi import join
 from hora.gates.lab import keep_output
@@ -116,5 +116,7 @@ async def measure(lane: Lane, step: Step, stage: Stage, breaks: Sequence[Mapping
     _note_seen(lane, name, verdicts)
     note_scanned(lane, verdicts)
     if faults := faults_of(verdicts):
+        if stage.role == "reviewer" and any(verdict.facts.get("breaches") for verdict in verdicts):
+            raise SendBack(step.number, faults)  # The audit was right, and the code is at fault.
         raise Rejected(faults)
     return "; ".join(filter(None, (known[gate] for gate in stage.gates)))

@@ -1,7 +1,6 @@
 """The product starts with all its services and seed data, and each role can sign in."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ from hora.base.text import count
 from hora.gates.api.client import call, connect
 from hora.gates.api.openapi import endpoints, named
 from hora.gates.site import Site
-from hora.gates.verdict import Fault, refuse
+from hora.gates.verdict import Fault
 from hora.stack.processes import Checkout
 
 
@@ -29,20 +28,18 @@ class Roles:
     token: Token | None = None
 
 
-@contextmanager
-def signed_in(site: Site, url: str, roles: Roles, role: str, number: int) -> Iterator[httpx.Client]:
+def sign_in(site: Site, client: httpx.Client, roles: Roles, role: str, number: int) -> None:
     endpoint = named(endpoints(site.scope.contract), roles.sign_in)
     if endpoint is None:
         raise Fault(f"The roles manifest signs in with {roles.sign_in}, which is not in the contract.")
-    with connect(url) as client:
-        answer = call(client, endpoint, roles.roles[role][number])
-        if not answer.is_success:
-            raise Fault(
-                f"Seeded user {number + 1} of the role {role} cannot sign in: {answer.status_code} {answer.text[:300]}"
-            )
-        if token := roles.token:
-            client.headers[token.header] = f"{token.prefix}{answer.json().get(token.field)}"
-        yield client
+    users = roles.roles[role]
+    if len(users) < 2 or users[0] == users[1]:
+        raise Fault(f"The role {role} needs two different seeded users.")
+    answer = call(client, endpoint, users[number])
+    if not answer.is_success:
+        raise Fault(f"User {number + 1} of the role {role} cannot sign in: {answer.status_code} {answer.text[:300]}")
+    if token := roles.token:
+        client.headers[token.header] = f"{token.prefix}{answer.json().get(token.field)}"
 
 
 def _each_role_signs_in(site: Site, backend: Checkout, url: str) -> str:
@@ -54,10 +51,10 @@ def _each_role_signs_in(site: Site, backend: Checkout, url: str) -> str:
         raise Fault(f"Operations are protected, so {backend.origin.manifests.get('roles')} must list the roles.")
     roles = found[0]
     probe = min(protected, key=lambda endpoint: endpoint.method != "get")
-    for role, users in roles.roles.items():
-        refuse([f"The role {role} needs two different seeded users."] if len(users) < 2 or users[0] == users[1] else [])
+    for role in roles.roles:
         for number in (0, 1):
-            with signed_in(site, url, roles, role, number) as client:
+            with connect(url) as client:
+                sign_in(site, client, roles, role, number)
                 if call(client, probe).status_code == 401:
                     raise Fault(
                         f"Seeded user {number + 1} of the role {role} signed in, but {probe.name} refuses them."

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from typing import Literal
-from xml.etree.ElementTree import ParseError
 
 from junitparser import JUnitXml, JUnitXmlError, Skipped, TestCase
 
@@ -49,5 +48,5 @@ def read_cases(report: bytes, assertion: str) -> list[Case]:
     try:
         found = JUnitXml.fromstring(report)._elem.iter("testcase")  # Some runners put cases outside any suite.
         return [_case(TestCase.fromelem(case), assertion) for case in found]  # type: ignore[no-untyped-call]
-    except (ParseError, JUnitXmlError, ValueError) as error:
+    except (SyntaxError, JUnitXmlError, ValueError) as error:
         raise Fault(f"The test report is not JUnit XML: {error}") from None

@@ -27,6 +27,7 @@ class Promise:
     feature: Feature
     proves: Mapping[str, str]  # The repository that proves each criterion, and the frontend of each use case.
     fragment: Document
+    trespasses: tuple[Mapping[str, Any], ...] = ()  # From its audit, and tried again at every landing.
 
     def criteria(self, repository: str) -> list[Item]:
         return [item for item in self.feature.criteria if self.proves.get(item.id) == repository]

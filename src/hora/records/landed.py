@@ -12,6 +12,13 @@ from hora.records.store import Store
 Fragment = dict[str, Any]
 
 
+def _read_json(store: Store, name: str) -> Any:
+    try:
+        return json.loads(store.read(name) or "null")
+    except json.JSONDecodeError as error:
+        raise HoraError(f".hora/{name} is not valid JSON ({error}). Restore it with git.") from None
+
+
 class Contracts:
     """A fragment is a draft until its feature lands."""
 
@@ -20,10 +27,7 @@ class Contracts:
         self.store, self.versions = store, versions
 
     def _read(self, name: str) -> Fragment | None:
-        try:
-            fragment: Fragment | None = json.loads(self.store.read(name) or "null")
-        except json.JSONDecodeError as error:
-            raise HoraError(f".hora/{name} is not valid JSON ({error}). Restore it with git.") from None
+        fragment: Fragment | None = _read_json(self.store, name)
         return fragment
 
     def _draft(self, feature: str) -> str:
@@ -46,6 +50,14 @@ class Contracts:
         if text := self.store.read(self._draft(feature)):
             self.store.write(f"contracts/{self.versions[-1]}/{feature}.json", text)
             self.store.write(self._draft(feature), None)
+
+
+def trespasses(store: Store, feature: str) -> tuple[dict[str, Any], ...]:
+    return tuple(_read_json(store, f"trespasses/{feature}.json") or ())
+
+
+def save_trespasses(store: Store, feature: str, tried: Sequence[dict[str, Any]]) -> None:
+    store.write(f"trespasses/{feature}.json", json.dumps(tried, indent=1, ensure_ascii=False) + "\n" if tried else None)
 
 
 def accepted_tests(store: Store, repository: str) -> list[str]:

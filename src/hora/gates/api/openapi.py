@@ -82,11 +82,11 @@ class Endpoint:
     def pattern(self) -> re.Pattern[str]:
         return re.compile("[^/]+".join(map(re.escape, _PARAMETER.split(self.path))))
 
-    def example_target(self) -> str:
-        """The path and query of the example request."""
+    def example_target(self, instead: dict[str, Any] | None = None) -> str:
+        """The path and query of the example request, with the values in `instead` for those parameters."""
         path, query = self.path, {}
         for parameter in (p for p in self.parameters if "example" in p):
-            value = parameter["example"]
+            value = (instead or {}).get(parameter["name"], parameter["example"])
             value = str(value).lower() if isinstance(value, bool) else value
             if parameter["in"] == "path":
                 path = path.replace(f"{{{parameter['name']}}}", quote(str(value), safe=""))

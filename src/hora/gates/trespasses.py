@@ -1,0 +1,102 @@
+"""One user's records, tried as another user. The auditor writes the calls, and the engine makes them."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import httpx
+
+from hora.base.text import count, one_line
+from hora.gates.api.client import connect
+from hora.gates.environment import Roles, sign_in
+from hora.gates.site import Site
+from hora.gates.verdict import Fault, refuse
+from hora.stack.processes import Checkout
+
+_SLOT = re.compile(r"\{(\w+)([+-]\d{1,4})?\}")
+
+
+def _filled(value: Any, kept: Mapping[str, Any]) -> Any:
+    def slot(found: re.Match[str]) -> Any:
+        if found[1] == "today":
+            return (datetime.now(UTC) + timedelta(days=int(found[2] or 0))).date().isoformat()
+        return kept.get(found[1], found[0])
+
+    if isinstance(value, dict):
+        return {key: _filled(child, kept) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_filled(child, kept) for child in value]
+    if not isinstance(value, str):
+        return value
+    return slot(whole) if (whole := _SLOT.fullmatch(value)) else _SLOT.sub(lambda found: str(slot(found)), value)
+
+
+def _pick(answer: httpx.Response, path: str) -> Any:
+    try:
+        value = answer.json()
+        for key in path.split("."):
+            value = value[int(key) if isinstance(value, list) else key]
+    except (ValueError, LookupError, TypeError):
+        raise Fault(f"the answer has nothing at {path}: {one_line(answer.text, 200)}") from None
+    return value
+
+
+def _breach(site: Site, url: str, roles: Roles, trespass: Mapping[str, Any]) -> str:
+    """What the trespasser got away with. Raises if the calls that set the scene do not work."""
+    kept: dict[str, Any] = {}
+    with ExitStack() as stack:
+        clients: dict[tuple[str, int], httpx.Client] = {}
+
+        def make(call: Mapping[str, Any]) -> httpx.Response:
+            who = (call["role"], call["user"])
+            if call["role"] not in roles.roles:
+                raise Fault(f"there is no role called {call['role']!r}")
+            if who not in clients:
+                clients[who] = stack.enter_context(connect(url))
+                sign_in(site, clients[who], roles, call["role"], call["user"] - 1)
+            return clients[who].request(call["method"], _filled(call["path"], kept), json=_filled(call["body"], kept))
+
+        for call in trespass["setup"]:
+            if not (answer := make(call)).is_success:
+                raise Fault(
+                    f"{call['method']} {call['path']} answered {answer.status_code}: {one_line(answer.text, 200)}"
+                )
+            kept |= {name: _pick(answer, path) for name, path in call["keep"].items()}
+        answer, hidden = make(trespass["attempt"]), str(_filled(trespass["hides"], kept))
+    if answer.status_code in (403, 404):
+        return ""
+    if not answer.is_success:
+        raise Fault(f"the attempt answered {answer.status_code}, which shows nothing: {one_line(answer.text, 200)}")
+    if hidden and not any(form in answer.text for form in (hidden, json.dumps(hidden)[1:-1])):
+        return ""
+    return f"it answered {answer.status_code}" + (f", showing {hidden!r}" if hidden else "")
+
+
+def _try(site: Site, backend: Checkout, tried: Sequence[Mapping[str, Any]], *, all_must_run: bool) -> str:
+    if not tried:
+        return ""
+    roles = next(iter(site.manifests(backend, "roles", Roles)), Roles("", {}))
+    breaches, broken = [], []
+    with site.live() as api:
+        for trespass in tried:
+            try:
+                if breach := _breach(site, api.traffic.url, roles, trespass):
+                    breaches.append(f"This must be refused, but {breach}: {trespass['what']}")
+            except Fault as fault:
+                broken.append(f"This trespass could not be tried: {trespass['what']}: {fault}")
+    site.facts["breaches", backend.name] = breaches
+    refuse([*breaches, *(broken if all_must_run else [])])
+    outdated = f", and {len(broken)} that the API has outgrown" if broken else ""
+    return f"{count(len(tried) - len(broken), 'trespass', 'trespasses')} refused{outdated}"
+
+
+def drafted(site: Site, backend: Checkout) -> str:
+    return _try(site, backend, site.own.trespasses, all_must_run=True)
+
+
+def trespasses(site: Site, backend: Checkout) -> str:
+    """No implementer can mend an earlier audit's calls, so one that no longer runs is counted and does not block."""
+    return _try(site, backend, [each for promise in site.promises for each in promise.trespasses], all_must_run=False)
