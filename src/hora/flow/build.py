@@ -14,7 +14,7 @@ from hora.flow.merging import catch_up
 from hora.flow.needs import ask
 from hora.flow.plan import plan_feature, write_plan
 from hora.flow.run import Event, Parked, Run, SendBack
-from hora.flow.standing import Step
+from hora.flow.standing import WITHDRAWAL, Step
 
 
 def _called_for(lane: Lane, step: Step) -> bool:
@@ -73,6 +73,7 @@ class Builder:
         for feature in reversed(self.standing.features.values()):
             for name in feature.depends:
                 depth[name] = max(depth[name], depth[feature.id] + 1)
+        features = [*({WITHDRAWAL} & self.standing.features.keys() if features else ()), *features]
         self.order = sorted(features, key=lambda name: -depth[name]) if run.settings.lanes > 1 else list(features)
         self.accepted = {name for name in self.standing.features if self.standing.accepted(name)}
 
@@ -81,7 +82,7 @@ class Builder:
         standing = self.standing
         blamed = {finding["feature"] for finding in standing.task(name).open_findings()} & standing.features.keys()
         free = (other for other in blamed - {name} if standing.features[name] not in standing.ancestors(other))
-        return [*standing.features[name].depends, *free]
+        return [*standing.features[name].depends, *free, *({WITHDRAWAL} & standing.features.keys() - {name})]
 
     def _ready(self) -> Iterator[Step]:
         """The spec gate needs no lane, so every feature's questions are asked early."""

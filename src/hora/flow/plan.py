@@ -11,6 +11,7 @@ from hora.flow.going_back import lay_out, send_back
 from hora.flow.lane import Lane
 from hora.flow.run import Event, Parked, Run
 from hora.flow.standing import SWEEP, Standing, Step
+from hora.flow.withdrawal import open_withdrawal, pass_on_debts
 from hora.records.page import Page, as_text
 from hora.records.task import unpack_commits
 
@@ -46,17 +47,6 @@ def _write_glossary(standing: Standing) -> None:
     standing.store.write("glossary.md", known + "".join(line for line in lines if line not in known))
 
 
-def _pass_on_debts(standing: Standing) -> None:
-    """What a withdrawn feature owed falls due at the sweep."""
-    sweep = standing.task(SWEEP)
-    for task in (standing.task(feature.id) for feature in standing.spec.withdrawn):
-        for debt in (finding for finding in task.open_findings() if finding["debt"]):
-            sweep.add_finding(debt.text, True, due="18", debt=debt["debt"])
-            sweep.save()
-            debt.update(True, settled="passed on to the sweep")
-            task.save()
-
-
 def reconcile(run: Run, desk: Desk, feature: str) -> None:
     """Reopens what a changed spec has overtaken, or a person has unticked."""
     standing = run.standing
@@ -80,7 +70,9 @@ async def plan_feature(lane: Lane) -> None:
                 lane.task.assign(item.id, item.text, options[0])
         lane.task.save()
         stages = [ASSIGN] if run.standing.unassigned(feature.id) else []
-        drafted = run.contracts.latest(feature.id) and lane.task.history(stage=CONTRACT.name, outcome="passed")
+        drafted = (run.contracts.latest(feature.id) or {}).get("paths") and lane.task.history(
+            stage=CONTRACT.name, outcome="passed"
+        )
         stages += [CONTRACT] if feature.operations and not drafted else []
         for outcome in await asyncio.gather(
             *(run_stage(lane, step, stage) for stage in stages), return_exceptions=True
@@ -109,7 +101,8 @@ async def plan(run: Run, desk: Desk) -> None:
         lay_out(standing, name)
         standing.task(name).save()
     _write_glossary(standing)
-    _pass_on_debts(standing)
+    pass_on_debts(standing)
+    open_withdrawal(run, desk)
     parked, jobs = standing.parked(), dict[str, asyncio.Task[None]]()
 
     async def after_dependencies(name: str) -> None:

@@ -19,6 +19,7 @@ from hora.spec.model import Feature, Item, Section, Spec
 from hora.spec.resolve import load, versions
 
 SWEEP = "_sweep"
+WITHDRAWAL = "_withdrawal"
 PROJECT = "_project"  # Holds the calls that belong to no feature.
 _BUILT = {"spec": 2, "backend": 9, "frontend": 17}
 _SHARED = {"use_cases": ("actors", "scope", "terms"), "api": ("repositories", "non-functional", "middleware", "other")}
@@ -92,12 +93,12 @@ class Standing:
             criteria=spec.version_criteria,
             digests={"all": whole},
         )
-        self.features = {feature.id: feature for feature in (*spec.features, self.sweep)}
+        self._tasks: dict[str, Task] = {}
+        self.features = {feature.id: feature for feature in (*self._withdrawal(), *spec.features, self.sweep)}
         self._shared = {
             part: digest(*sorted(section.digest for section in spec.sections if section.kind in kinds))
             for part, kinds in _SHARED.items()
         }
-        self._tasks: dict[str, Task] = {}
         self._steps: dict[str, list[Step]] = {}
 
     @classmethod
@@ -110,12 +111,25 @@ class Standing:
         return known[: known.index(self.version) + 1]
 
     @cached_property
+    def _released(self) -> dict[str, str]:
+        """The digest of each feature of the version before."""
+        features = load(self.store.root, self.versions[-2]).features if len(self.versions) > 1 else ()
+        return {feature.id: feature.digests["all"] for feature in features}
+
+    @cached_property
+    def to_remove(self) -> list[Feature]:
+        """Withdrawn features that had been built when this version withdrew them."""
+        return [f for f in self.spec.withdrawn if f.id in self._released or self.task(f.id).history(stage="land")]
+
+    def _withdrawal(self) -> Iterator[Feature]:
+        if gone := self.to_remove:
+            text = "\n\n".join(["These features are withdrawn, and are being removed.", *(f.text for f in gone)])
+            yield Feature(WITHDRAWAL, "Remove withdrawn features", text, self.sweep.targets, digests={"all": "gone"})
+
+    @cached_property
     def inherited(self) -> set[str]:
         """Features that an earlier release holds as this version wants them. They get no task until sent back."""
-        if len(self.versions) < 2:
-            return set()
-        before = {f.id: f.digests["all"] for f in load(self.store.root, self.versions[-2]).features}
-        same = (f.id for f in self.spec.features if before.get(f.id) == f.digests["all"])
+        same = (f.id for f in self.spec.features if self._released.get(f.id) == f.digests["all"])
         return {feature for feature in same if not self.store.path(self.task(feature).name).exists()}
 
     def unapproved(self) -> list[Section]:
@@ -147,7 +161,7 @@ class Standing:
             self._steps[feature] = [
                 Step(feature, checkpoint, repository, f"{checkpoint.number}{f'@{repository}' if later else ''}")
                 for checkpoint in CHECKPOINTS
-                if feature != SWEEP or checkpoint.number in SWEEP_CHECKPOINTS
+                if feature not in (SWEEP, WITHDRAWAL) or checkpoint.number in SWEEP_CHECKPOINTS
                 for later, repository in enumerate(frontends if checkpoint.side == "frontend" else [self.backend])
             ]
         return self._steps[feature]
