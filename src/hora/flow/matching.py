@@ -65,7 +65,8 @@ async def _text(desk: Desk, task: Task, skill: Skill) -> str:
             f"digest-{skill.name}", f"Digesting {skill.name}", "digest", Digest, skill=skill, limit=LONG_SKILL // 2
         )
         desk.store.write(name, f"{head}{(await desk.consult(task, brief, check)).digest.strip()}\n")
-    return f"{desk.store.read(name).removeprefix(head)}\nThis is a digest of {skill.name} ({skill.source}). The source is `{skill.path}`."
+    note = f"This is a digest of {skill.name} ({skill.source}). The source is `{skill.path}`."
+    return f"{desk.store.read(name).removeprefix(head)}\n{note}"
 
 
 async def match_skills(desk: Desk, name: str, works: Mapping[str, str]) -> dict[str, list[tuple[str, str]]]:
