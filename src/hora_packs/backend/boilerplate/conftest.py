@@ -144,6 +144,8 @@ def eventually(db):
     """Calls `check` until it returns something true, and returns that. Fails as an assertion."""
 
     def wait(check, timeout=10):
+        if os.environ.get("HORA_NO_WORKER"):
+            timeout = min(timeout, 1)  # No job will run, so a long wait would show nothing more.
         deadline = time.monotonic() + timeout
         while True:
             db.commit()
