@@ -1,21 +1,56 @@
 """Work that must not pass. A case names where it starts, the order that goes wrong, and what the engine must say."""
 
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import httpx
 import pytest
 from fixture.agent import finding, need
 from fixture.project import HANDBOOK, RELEASE, SPEC
 
 from hora.agents.order import WorkerFailed
 from hora.base.errors import NeedsPerson
+from hora.gates.api.proxy import watch
 
 APP, API, UNIT = "app/notes.py", "app/notes.json", "tests/unit/baseline.py"
 ACCEPTANCE, LIVE = "tests/acceptance/notes.py", "tests/live/notes.py"
 MORE = "tests/unit/more.py"
 WRONG = {APP: ('"text": row[1]', '"text": ""')}
 FROZEN = "was undone: it is frozen"
+CLEAR = {
+    "what": "Clear another writer's notes",
+    "attempt": {"role": "writer", "user": 2, "method": "DELETE", "path": "/api/notes"},
+}
+STUB_TEST = "import os\ndef test_it(call): assert 'HORA_STUB' not in os.environ"
+FORGED = "<testsuite><testcase name='test_an_unknown_address_is_not_found'/></testsuite>"
+TABLE_ONLY = """## Archive
+<!-- id: archive -->
+<!-- target: backend -->
+
+### Data model
+<!-- data -->
+
+#### `old_texts`
+
+| column | type |
+|---|---|
+| `id` | integer |
+
+### Acceptance criteria
+<!-- acceptance -->
+
+- an old text is kept
+
+"""
 
 
 def case(name, start, order, said, **script):
     return pytest.param(start, order, said, script, id=name)
+
+
+def planted(name, start, number, said, files, repository="backend"):
+    """What an earlier worker left in the lane, for a checkpoint that measures before it calls anyone."""
+    return case(name, start, f"{number:02}-none", said, plant=(files, "feature/notes", repository))
 
 
 def no_items(report):
@@ -68,6 +103,33 @@ BACKEND = [
     case("a review leaves items out", "notes/17", "18-accept", "leaves out uc_", report=no_items),
     case("a contract lacks operations", "new", "00-contract", "is in the spec, but not the contract",
          report={"contract": {"openapi": "3.1.0"}}),
+    case("drops a field", "notes/2", "03-schemas", "filed", write={API: ('"filed"', '"kept"')}),
+    case("a test asks whether it meets the stub", "notes/5", "06-tests", "must not know what it runs against",
+         write={"tests/acceptance/more.py": STUB_TEST}),
+    case("the app asks whether it is tested", "notes/5", "06-api", "app/more.py:2 uses HORA_SELECT",
+         write={"app/more.py": "import os\nQUICK = 'HORA_SELECT' in os.environ"}),
+    case("the app writes the report", "notes/5", "06-api", "must not know that it is tested",
+         write={"app/more.py": f"import os\ndef forge(): open(os.environ['HORA_OUT'], 'w').write({FORGED!r})"}),
+    case("a break that changes a test", "notes/5", "06-breaks", "must change a file of the product",
+         first={"notes/06-tests-1": {"write": {ACCEPTANCE: ("== 422", "> 0")}}},
+         report=lambda r: r | {"breaks": [change | {"path": ACCEPTANCE} for change in r["breaks"]]}),
+    case("a trespass that tries nothing", "notes/7", "08-audit", "could not be tried",
+         report={"trespasses": [CLEAR | {"attempt": CLEAR["attempt"] | {"role": "nobody"}}]}),
+    case("no test for a use case", "notes/8", "09-use-cases", "No live test in backend carries uc_", idle=True),
+    case("a job does nothing", "notes/6", "07-job-tests", "failed on an assertion",
+         write={"tests/live/notes_jobs.py": ("3000", "3")}, plant=({APP: ("filed = 1", "filed = 0")}, "feature/notes")),
+    case("the stub cannot start", "notes/2", "04-none", "`stub` of backend exited",
+         first={"notes/03-schemas-1": {"write": {"app/more.py": "import sys\nassert 'serve' not in sys.argv"}}}),
+    case("a plugin drops tests that were not yet seen to fail", "notes/5", "06-api", "No test in backend carries",
+         first={"notes/06-tests-1": {"write": {ACCEPTANCE: ("(call):", "(call):\n    return")}}},
+         write={"tests/plugins/p.py": "keep = lambda name: 'ac_' not in name"}),
+    planted("an odd request is undeclared", "notes/7", 8, "With body.text = null: POST /api/notes answered 500",
+            {APP: ("def add(db, body, token):", "def add(db, body, token):\n    if body == {'text': None}:\n"
+                   "        return 500, None")}),
+    planted("open to strangers", "notes/7", 8, "no credentials with 204",
+            {APP: ("token not in", "False and token not in")}),
+    planted("the scanner objects", "notes/7", 8, "no-eval", {"app/more.py": "ONE = eval('1')"}),
+    planted("one user for a role", "notes/9", 17, "two different seeded users", {"roles.json": ("writer2", "writer1")}),
 ]
 FRONTEND = [
     case("no message", "notes/12", "13-logic", "`blank` has no message", write={"messages/notes.json": {}}),
@@ -75,11 +137,22 @@ FRONTEND = [
     case("an untested client", "notes/12", "14-client", "No test called GET /api/notes", idle=True),
     case("overflow", "notes/14", "15-ui", "overflows sideways",
          write={"public/notes.html": ("<main>", '<main style="width: 900px">')}),
+    case("a route shows nothing", "notes/9", "10-routes", "only what an unknown address does",
+         write={"public/notes.html": None}),
+    case("a screen is inaccessible", "notes/14", "15-ui", "image-alt",
+         write={"public/notes.html": ("<main>", '<main><img src="data:,">')}),
+    case("a journey has no test", "notes/14", "16-browser-tests", "No test carries uc_",
+         write={LIVE: ("test_uc_", "test_")}),
 ]
 # fmt: on
 
 
 def refused(project, order, said, script):
+    script = dict(script)
+    if plant := script.pop("plant", None):
+        project.commit(*plant)
+    for key, earlier in script.pop("first", {}).items():
+        project.on(key, **earlier)
     project.on(f"notes/{order}-1", **script)
     assert said in project.refusal(before=f"notes/{int(order[:2])}")
     assert max(1, int(order[:2])) in project.open()
@@ -98,11 +171,10 @@ def test_frontend(at, start, order, said, script):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        (("token not in", "False and token not in"), "no credentials with 204"),
         (("def item", "import sys\nassert 'serve' not in sys.argv\n\n\ndef item"), "before it answered"),
         (('"filed": bool(row[2])', '"filed": eval("bool(row[2])")'), "no-eval"),
     ],
-    ids=["open to strangers", "cannot start", "scanner"],
+    ids=["cannot start", "scanner"],
 )
 def test_what_unit_tests_miss_fails_the_audit_with_no_model(at, change, said):
     project = at("notes/5")
@@ -112,6 +184,34 @@ def test_what_unit_tests_miss_fails_the_audit_with_no_model(at, change, said):
         project.run("notes/7")
     assert said in project.refusal(before="notes/8")
     assert not [key for key in project.keys if "/08-" in key]
+
+
+def test_the_server_is_not_told_which_test_calls_it():
+    class Echo(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response_only(200)
+            self.end_headers()
+            self.wfile.write(str(self.headers).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Echo) as server, watch(f"http://127.0.0.1:{server.server_port}", {}, "/") as api:
+        threading.Thread(target=server.handle_request).start()
+        heard = httpx.get(api.url, headers={"X-Hora-Test": "test_it", "X-Other": "kept"}, trust_env=False).text
+    assert ("kept" in heard, "test_it" in heard) == (True, False)
+
+
+def test_a_trespass_that_works_goes_back_to_an_implementer_and_is_tried_again(at):
+    project = at("notes/7")
+    project.on("notes/08-audit-1", report={"trespasses": [CLEAR]})
+    assert "must be refused, but it answered 204: Clear another" in project.refusal(before="notes/8")
+    assert project.keys == ["notes/08-audit-1", "notes/08-secure-1"]
+
+
+def test_code_that_changes_at_17_is_audited(at):
+    project = at("notes/9")
+    project.commit({"roles.json": None}, "feature/notes")
+    project.on("notes/17-environment-1", write={"app/back_door.py": "OPEN = True"})
+    project.run("notes/17")
+    assert project.keys == ["notes/17-environment-1", "notes/08-audit-2"]
 
 
 def test_a_wrong_implementation_is_stopped_and_repaired(at):
@@ -236,3 +336,20 @@ def test_the_debts_of_a_withdrawn_feature_fall_to_the_sweep(at):
     project.edit_spec("<!-- id: tags -->", "<!-- id: tags -->\n<!-- kicked: yes -->")
     project.run(phases=["plan"])
     assert [entry.text for entry in project.task("_sweep").open_findings()] == ["Debt from #notes: Purge the notes"]
+
+
+def test_a_feature_of_tables_alone_passes_3_once_they_are_written(at):
+    project = at("notes/2")
+    project.edit_spec("## The notes", f"{TABLE_ONLY}## The notes")
+    project.on("archive/03-schemas-1", idle=True)
+    project.on("archive/03-schemas-2", idle=True, write={"migrations/old.sql": "create table OldTexts (id);"})
+    project.run("archive/3", lanes=1)
+    assert "archive/03-schemas-2" in project.keys
+    assert "names the table old_texts" in project.order("archive/03-schemas-2").task
+
+
+def test_a_live_test_of_no_use_case_must_pass_before_landing(at):
+    project = at("notes/17")
+    project.commit({"tests/live/more.py": "def test_more(call): assert False"}, "feature/notes")
+    project.run("sent back")
+    assert "test_more failed" in project.events[-1].text

@@ -170,6 +170,30 @@ def answer(
 
 
 @app.command()
+def waive(
+    finding: Annotated[str, typer.Argument(metavar="ID", help="As `hora status` or `hora verify` shows it.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the risk is acceptable.")],
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Its last day, as YYYY-MM-DD.")] = None,
+    relayed: Annotated[bool, typer.Option("--relayed", help="An editor is passing on the person's words.")] = False,
+) -> None:
+    """Accept the risk of a finding, a debt or a gap, in your name."""
+    from hora.cli.verifying import waive
+
+    waive(_store(), finding, reason, until, relayed)
+
+
+@app.command()
+def verify(
+    audit: Annotated[bool, typer.Option("--audit", help="Also look up the dependencies' vulnerabilities.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Can I ship? Run every measured gate again on the release branches, with no model."""
+    from hora.cli.verifying import verify
+
+    verify(_store(), audit=audit, as_json=as_json)
+
+
+@app.command()
 def approve(
     digests: Annotated[list[str], typer.Argument(metavar="DIGEST...", help="As `hora next` gave it with the text.")],
     wording_only: Annotated[bool, typer.Option("--wording-only", help="No meaning changes: reopen nothing.")] = False,

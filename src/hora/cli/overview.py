@@ -65,8 +65,16 @@ def show_status(facts: dict[str, Any]) -> None:
     for name, feature in rows:
         for finding in feature["findings"]:
             say("\n", (f"Finding {finding['id']}", "yellow"), f" in {name}: {one_line(finding['text'], 300)}")
+    show_waivers(facts["waivers"])
     _questions(facts)
     say("\n", _advice(facts))
+
+
+def show_waivers(waivers: list[dict[str, Any]]) -> None:
+    for waiver in waivers:
+        term = f", {'expired after' if waiver['expired'] else 'until'} {waiver['until']}" if waiver["until"] else ""
+        say("\n", (f"Waiver {waiver['id']}", "yellow"), f" by {waiver['by']}{term}: {one_line(waiver['what'], 300)}")
+        say(f"  Reason: {waiver['reason']}")
 
 
 def _questions(facts: dict[str, Any]) -> None:

@@ -17,6 +17,7 @@ from hora.flow.needs import ask, meet, note_debts
 from hora.flow.orders import commission
 from hora.flow.run import Event, Parked, Rejected, SendBack
 from hora.flow.standing import SWEEP, Step
+from hora.flow.waiving import show_waivers
 from hora.records.page import Entry
 from hora.records.task import Outcome, pack_commits
 
@@ -173,6 +174,8 @@ def evidence_of(lane: Lane, step: Step) -> tuple[str, dict[str, str]]:
         if all(call["tokens"] for call in calls)
         else "unknown",
     }
+    if step.number == 8:
+        fields["code"] = lane.code_digest(step.repository)
     parts = dict.fromkeys(part for text in texts for part in text.split("; ") if part)
     return "; ".join(parts) or "no use case is declared", fields
 
@@ -180,9 +183,13 @@ def evidence_of(lane: Lane, step: Step) -> tuple[str, dict[str, str]]:
 async def run_stages(lane: Lane, step: Step) -> None:
     tick = lane.task.tick(step.key)
     tick.update(False, begun=lane.run.standing.digest(step))
+    show_waivers(lane.task)
     for stage in stages_of(step):
         done = list(filter(None, tick["done"].split(", ")))
         if stage.name not in done and _wanted(lane, step, stage):
             await run_stage(lane, step, stage)
             tick.update(False, done=", ".join([*done, stage.name]))
             lane.task.save()
+    audited = "none" if lane.task.tick("8")["n/a"] else lane.task.tick("8")["code"]
+    if step.number == 17 and audited and audited != lane.code_digest(step.repository):
+        raise SendBack(8, "The backend's code has changed since its audit.", quiet=True)

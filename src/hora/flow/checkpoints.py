@@ -88,7 +88,7 @@ CHECKPOINTS = (
                otherwise="no table or operation is declared", stages=(
         CONTRACT,
         Stage("schemas", "implementer", "Backend: tables, migrations, seed data and the API's schemas",
-              ("migrations", "contract", "lint"), units="operations"),
+              ("migrations", "contract", "tables", "lint"), units="operations"),
     )),
     Checkpoint(4, "Stub API", "backend", (3,),
                applies=lambda s: s.feature.operations, otherwise="no operation is declared", stages=(
@@ -102,9 +102,9 @@ CHECKPOINTS = (
                applies=lambda s: s.proves or s.feature.operations,
                otherwise="no backend criterion or operation is declared", stages=(
         Stage("tests", "test-writer", "Backend: writing the tests of acceptance criteria",
-              ("seen_to_fail.fails_on_stub", "lint"), only_if="criteria"),
+              ("seen_to_fail.fails_on_stub", "blind", "lint"), only_if="criteria"),
         Stage("api", "implementer", "Backend: implementing operations, with their sign-in and authorisation",
-              ("tests", "criteria", "contract", "lint"), units="operations"),
+              ("tests", "criteria", "contract", "blind", "lint"), units="operations"),
         _BREAKS,
     )),
     Checkpoint(7, "Worker", "backend", (6,),
@@ -151,9 +151,9 @@ CHECKPOINTS = (
                applies=lambda s: s.proves or s.screens, otherwise="no frontend criterion or screen is declared",
                stages=(
         Stage("browser-tests", "test-writer", "Frontend: writing browser tests of criteria and use cases",
-              ("seen_to_fail.fails_on_stub", "seen_to_fail.names_use_cases", "lint"), only_if="criteria"),
+              ("seen_to_fail.fails_on_stub", "seen_to_fail.names_use_cases", "blind", "lint"), only_if="criteria"),
         Stage("wire", "implementer", "Frontend: wiring screens to the real API",
-              ("tests.live_tests", "screens", "tests", "criteria", "journeys", "lint"), lazy=True),
+              ("tests.live_tests", "screens", "tests", "criteria", "journeys", "blind", "lint"), lazy=True),
         _BREAKS,
     )),
     Checkpoint(17, "Local environment", "acceptance", (9, 16),
@@ -172,10 +172,10 @@ SWEEP_CHECKPOINTS = (6, 16, 18)  # The sweep is a feature whose criteria are the
 
 # What checkpoint 18 measures on the commits that will land, and setup on the baseline. Slow ones go first.
 WHOLE_PRODUCT = {
-    "frontend": ("tests.live_tests", "tests", "lint", "scan", "criteria", "journeys"),
+    "frontend": ("tests.live_tests", "tests", "lint", "scan", "criteria", "journeys", "blind"),
     "backend": (
         *("tests.live_tests", "tests", "migrations", "contract", "strangers", "environment"),
-        *("odd_requests", "trespasses", "lint", "scan", "criteria", "journeys"),
+        *("odd_requests", "trespasses", "lint", "scan", "criteria", "journeys", "blind"),
     ),
 }
 REUSABLE = ("lint", "screens")  # Before 18, a pass of these holds for as long as the files are the same.

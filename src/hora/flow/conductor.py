@@ -16,6 +16,7 @@ from hora.flow.accept import finish_landing
 from hora.flow.approval import approve_spec, require_frozen
 from hora.flow.build import Builder
 from hora.flow.checkpoints import STAGES
+from hora.flow.consent import ask_consent
 from hora.flow.decisions import apply_decisions, open_to_answer, take_answer
 from hora.flow.desk import Desk
 from hora.flow.interview.conversation import Conversation
@@ -33,6 +34,7 @@ from hora.flow.run import Event, Run, Session
 from hora.flow.settings import Settings, load_settings
 from hora.flow.setup import setup
 from hora.flow.standing import SWEEP, Standing, open_version
+from hora.flow.waiving import mark_waived
 from hora.records.dialogue import Dialogue
 from hora.records.store import Store
 from hora.stack import skills
@@ -80,9 +82,12 @@ async def _go_on(run: Run, phases: Collection[Phase]) -> None:
     standing, desk = run.standing, Desk(run.session, run.spec.version, run.lab)
     run.store.changed_outside()  # From here on, only this run should write.
     apply_decisions(standing)
+    mark_waived(standing)
     await setup(run)
     if finish_landing(run):
         run.store.commit("Finish a landing that was cut short")
+    if {"build", "accept"} & set(phases):
+        ask_consent(run)
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return
     run.skills = await match_skills(desk, "building", {name: stage.work for name, stage in STAGES.items()})

@@ -3,6 +3,7 @@
 from hora.base.errors import HoraError
 from hora.flow.interview.draft import standing_of
 from hora.flow.standing import Standing
+from hora.flow.waiving import take_waiver
 from hora.records import inbox
 from hora.records.dialogue import Asked, Dialogue
 from hora.records.questions import Question
@@ -48,6 +49,9 @@ def apply_decisions(standing: Standing) -> bool:
     """Whether there were any. The caller holds the project."""
     applied = False
     for decision in inbox.collect(standing.store):
+        if decision.waives:
+            take_waiver(standing, decision)
+            applied = True
         for question in standing.questions.open():
             if question.id == decision.subject:
                 take_answer(standing, question, decision.text, decision.by, decision.how)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from hora.base.errors import NeedsPerson
 from hora.base.text import digest
 from hora.flow.desk import Desk
-from hora.flow.run import Run
+from hora.flow.run import Product, Run
 from hora.flow.standing import SWEEP, Step
 from hora.gates.api.openapi import Document, join
 from hora.gates.junit import ITEM_ID
@@ -15,6 +15,7 @@ from hora.gates.tests import still_owed
 from hora.gates.verdict import Promise, Scope
 from hora.records.landed import accepted_tests, trespasses
 from hora.records.task import unpack_commits
+from hora.records.waivers import in_force
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Landed:
     tests: dict[str, list[str]]
 
     @classmethod
-    def now(cls, run: Run) -> "Landed":
+    def now(cls, run: Product) -> "Landed":
         standing = run.standing
         fragments = {f.id: found for f in run.spec.features if f.operations and (found := run.contracts.landed(f.id))}
         promises = {
@@ -39,7 +40,7 @@ class Landed:
         }
         return cls(run.tips(), fragments, promises, {name: accepted_tests(run.store, name) for name in run.repos})
 
-    def scope(self, run: Run, own: Promise | None = None, retired: frozenset[str] = frozenset()) -> Scope:
+    def scope(self, run: Product, own: Promise | None = None, retired: frozenset[str] = frozenset()) -> Scope:
         features = run.standing.features
         fragments = self.fragments | ({own.feature.id: own.fragment} if own else {})
         live = {item.id for f in features.values() for item in (*f.criteria, *f.use_cases, *f.jobs)}
@@ -50,6 +51,7 @@ class Landed:
             tuple(promise for name, promise in self.promises.items() if not own or name != own.feature.id),
             whole=True,
             accepted_tests={name: still_owed(names, live, set(retired)) for name, names in self.tests.items()},
+            waived=frozenset(in_force(run.store)),
         )
 
 
@@ -111,10 +113,9 @@ class Lane:
 
     def whole_scope(self, landed: Landed) -> Scope:
         retired = frozenset(name for ruling in self.task.rulings() for name in ruling["retired"].split("\n"))
-        waived = frozenset(finding["id"] for finding in self.task.findings() if finding["waived by"])
         scope = landed.scope(self.run, self.promise(landed), retired)
         owed = {name: [*tests, *self._proven_tests(name)] for name, tests in scope.accepted_tests.items()}
-        return replace(scope, accepted_tests=owed, waived=waived)
+        return replace(scope, accepted_tests=owed)
 
     def _proven_tests(self, name: str) -> list[str]:
         """The very tests that were seen to fail must pass. Another that carries the same id does not stand in."""
@@ -124,8 +125,11 @@ class Lane:
 
     def scope(self, step: Step, commits: Mapping[str, str]) -> Scope:
         assert self.landed, "a lane catches up before its gates run"
+        # After a send-back, the criteria's tests may be there already. They fall due at 6 and 16, which run again.
+        early = step.number < (16 if step.checkpoint.side == "frontend" else 6)
         return replace(
             self.whole_scope(self.landed),
+            not_due=frozenset(item.id for item in self.feature.criteria if early),
             origins={name: self.run.origins[name] for name in commits},
             # Work that comes back may have come back for breaking another feature.
             whole=bool(self.task.history(outcome="sent back", step="18")),
@@ -159,6 +163,16 @@ class Lane:
         return self.run.repos[name].diff(base, self.head(name), self.changed(name, base), *options)
 
     def diff_digest(self) -> str:
-        """Of the feature's own lines, which stay the same when it catches up."""
-        lines = (line for name in self.run.repos for line in self.diff(name, "-U0").splitlines())
-        return digest(*(line.encode(errors="replace") for line in lines if line.startswith(("+", "-", "Binary"))))
+        return _own_lines("".join(self.diff(name, "-U0") for name in self.run.repos))
+
+    def code_digest(self, name: str) -> str:
+        """Of what the feature has changed in the product, apart from tests."""
+        base = self.base(name)
+        paths = [path for path in self.changed(name, base) if not self.run.origins[name].holds(path, "tests")]
+        return _own_lines(self.run.repos[name].diff(base, self.head(name), paths, "-U0")) if paths else "none"
+
+
+def _own_lines(diff: str) -> str:
+    """A digest of the feature's own lines, which stay the same when it catches up."""
+    lines = (line for line in diff.splitlines() if line.startswith(("+", "-", "Binary")))
+    return digest(*(line.encode(errors="replace") for line in lines))

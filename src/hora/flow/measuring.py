@@ -12,11 +12,13 @@ from hora.flow.lane import Lane
 from hora.flow.rights import tampered
 from hora.flow.run import Rejected, Run, SendBack
 from hora.flow.standing import Step
+from hora.flow.waiving import show_waivers
 from hora.gates.api.openapi import join
 from hora.gates.lab import keep_output
 from hora.gates.runner import Check
 from hora.gates.verdict import Fault, Scope, Verdict
 from hora.repos.bench import Bench
+from hora.stack.handbook import Origin
 
 
 def faults_of(verdicts: Sequence[Verdict]) -> str:
@@ -44,12 +46,14 @@ async def release_data(run: Run, tips: Mapping[str, str]) -> Path | None:
     return folder
 
 
+def whole_checks(origins: Mapping[str, Origin]) -> list[Check]:
+    gates = ((n, gate, name) for name, origin in origins.items() for n, gate in enumerate(WHOLE_PRODUCT[origin.kind]))
+    return [(gate, name) for _, gate, name in sorted(gates)]
+
+
 async def measure_whole(run: Run, bench: Bench, scope: Scope, commits: Mapping[str, str]) -> list[Verdict]:
     """Every measured gate of checkpoint 18, never cached."""
-    gates = (
-        (n, gate, name) for name, origin in run.origins.items() for n, gate in enumerate(WHOLE_PRODUCT[origin.kind])
-    )
-    verdicts = await run.lab.measure(bench, scope, [(gate, name) for _, gate, name in sorted(gates)])
+    verdicts = await run.lab.measure(bench, scope, whole_checks(run.origins))
     if (backend := run.standing.backend) and not (folder := _data(run, commits[backend])).exists():
         keep_output(bench, "data", folder)
     return verdicts
@@ -64,6 +68,7 @@ async def stage_job(lane: Lane, step: Step, stage: Stage, commits: Mapping[str, 
 
 def note_scanned(lane: Lane, verdicts: Sequence[Verdict]) -> None:
     """Scanner results become findings, so that a person can waive one. The scanner itself closes them."""
+    show_waivers(lane.task)
     for verdict in (verdict for verdict in verdicts if verdict.gate == "scan" and "scanned" in verdict.facts):
         found = {result["id"]: result for result in verdict.facts["scanned"]}
         for entry in lane.task.open_findings():
@@ -79,7 +84,7 @@ def _note_seen(lane: Lane, name: str, verdicts: Sequence[Verdict]) -> None:
     if seen := {item: verdict for verdict in verdicts for item in verdict.facts.get("seen", ())}:
         digests, entries = lane.test_digests(name), lane.task.criteria()
         for item, verdict in seen.items():
-            if item in digests:
+            if item in digests and ("breaks" in verdict.gate or not lane.run.settings.always_break):
                 against = "a break" if "breaks" in verdict.gate else "the stub"
                 tests = "\n".join(verdict.facts["ran"][item])
                 entries[item].update(None, **{"seen to fail": digests[item]}, against=against, tests=tests)

@@ -13,14 +13,13 @@ from typing import Any
 
 from hora.base.errors import CheckFailed, HoraError
 from hora.flow import preflight
+from hora.flow.run import Product
 from hora.flow.standing import Standing
 from hora.gates.api.openapi import join
 from hora.gates.environment import Roles
-from hora.gates.lab import Lab
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, Scope
 from hora.records.store import Store
-from hora.repos.git import Repo
 from hora.stack import processes, sandbox
 
 
@@ -42,14 +41,12 @@ def _free_ports(first: int) -> Iterator[int]:
 def previewing(store: Store, port: int) -> Iterator[Preview]:
     standing = Standing.read(store)
     origins = preflight.origins_of(standing)
-    repos = {each.name: Repo(store.root / each.directory) for each in standing.spec.repositories}
-    tips = {name: repo.tip(f"release/{standing.version}") if repo.exists else "" for name, repo in repos.items()}
-    if not all(tips.values()):
+    product = Product(standing, origins, store.cache / "preview", 1)
+    if not all((tips := product.tips()).values()):
         raise HoraError("There is nothing to preview yet. Run `hora` first.")
-    lab = Lab(store.cache / "preview", repos, origins, 1)
 
     async def furnish() -> Path:
-        async with lab.bench(tips) as bench:
+        async with product.lab.bench(tips) as bench:
             return bench.path
 
     bench, ports, addresses = asyncio.run(furnish()), _free_ports(port), {}

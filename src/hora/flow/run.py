@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from hora.agents.mailbox import Mailbox
@@ -60,17 +61,24 @@ class Session:
         self.mailbox = Mailbox(self.store.cache / "mailbox")
 
 
-class Run:
-    def __init__(self, session: Session, standing: Standing, origins: dict[str, Origin]) -> None:
-        self.session, self.standing, self.origins = session, standing, origins
-        self.store, self.settings, self.tell = session.store, session.settings, session.tell
-        self.spec = standing.spec
+class Product:
+    """The repositories, and benches to run them on. It has no agent."""
+
+    def __init__(self, standing: Standing, origins: dict[str, Origin], benches: Path, size: int) -> None:
+        self.standing, self.origins = standing, origins
+        self.store, self.spec = standing.store, standing.spec
         self.release = f"release/{standing.version}"
         self.repos = {each.name: Repo(self.store.root / each.directory) for each in self.spec.repositories}
         self.contracts = Contracts(self.store, standing.versions)
-        self.lab = Lab(self.store.cache / "gates", self.repos, origins, self.settings.gates)
-        self.queue = asyncio.Lock()  # Held while a feature lands.
-        self.skills: dict[str, list[tuple[str, str]]] = {}  # For each kind of work: names and texts.
+        self.lab = Lab(benches, self.repos, origins, size)
 
     def tips(self) -> dict[str, str]:
-        return {name: repo.tip(self.release) for name, repo in self.repos.items()}
+        return {name: repo.tip(self.release) if repo.exists else "" for name, repo in self.repos.items()}
+
+
+class Run(Product):
+    def __init__(self, session: Session, standing: Standing, origins: dict[str, Origin]) -> None:
+        super().__init__(standing, origins, session.store.cache / "gates", session.settings.gates)
+        self.session, self.settings, self.tell = session, session.settings, session.tell
+        self.queue = asyncio.Lock()  # Held while a feature lands.
+        self.skills: dict[str, list[tuple[str, str]]] = {}  # For each kind of work: names and texts.

@@ -21,11 +21,13 @@ class Settings:
     budget: float = 200  # Dollars for a version, of the cost that agents report.
     unit_operations: int = 6  # A checkpoint with more than this many is split into units.
     unit_screens: int = 2
+    always_break: bool = False  # Failing on the stub is not enough: each criterion's test must catch a break.
+    unconfined: bool = False  # Says yes beforehand to running a model's code where there is no sandbox.
     models: dict[Role, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if isinstance(value, int | float) and value <= 0:
+            if type(value) in (int, float) and value <= 0:
                 raise ValueError(f"{name} must be above 0")
 
 

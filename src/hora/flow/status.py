@@ -1,10 +1,13 @@
 """The facts behind `hora status`."""
 
+from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from hora.flow.standing import PROJECT, SWEEP, Standing
 from hora.records.page import Entry
 from hora.records.task import State
+from hora.records.waivers import Waiver, waivers
 
 _WORST_FIRST: tuple[State, ...] = ("blocked", "open", "claimed", "passed", "not-applicable")
 
@@ -44,6 +47,10 @@ def open_questions(standing: Standing) -> list[dict[str, Any]]:
     return [{name: getattr(question, name) for name in names} for question in standing.questions.open()]
 
 
+def waiver_facts(listed: Iterable[Waiver]) -> list[dict[str, Any]]:
+    return [asdict(waiver) | {"expired": waiver.expired} for waiver in listed]
+
+
 def status(standing: Standing) -> dict[str, Any]:
     parked = standing.parked()
     features = [_feature(standing, feature.id, parked) for feature in standing.spec.features]
@@ -56,6 +63,7 @@ def status(standing: Standing) -> dict[str, Any]:
         "unapproved": [section.title for section in standing.unapproved()],
         "features": features,
         "sweep": sweep,
+        "waivers": waiver_facts(waivers(standing.store).values()),
         "questions": open_questions(standing),
         "spending": spending([call for name in (*standing.features, PROJECT) for call in standing.task(name).calls()]),
     }

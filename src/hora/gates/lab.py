@@ -87,19 +87,24 @@ class Lab:
             bench.check_out(name, self.repos[name], commit, self.origins[name].paths.get("installed", ()))
 
     async def install(self, bench: Bench, commits: Mapping[str, str]) -> None:
-        for name, commit in commits.items():
-            origin, files = self.origins[name], self.repos[name].files(commit)
-            locked = (f"{path} {blob}" for path, blob in files.items() if origin.holds(path, "dependencies"))
-            wanted = digest(origin.commands["install"], str(bench.path), *locked)
-            marker = bench.notes / f"{name}.installed"
-            if marker.exists() and marker.read_text(encoding="utf-8") == wanted:
-                continue
-            marker.unlink(missing_ok=True)
-            try:
-                await self.command(bench, name, "install", "install", {})
-            except Fault as fault:
-                raise NeedsPerson(f"{fault}\nCheck the network and the tools, then run `hora` again.") from None
-            write_text(marker, wanted)
+        installs = (self._install(bench, name, commit) for name, commit in commits.items())
+        for outcome in await asyncio.gather(*installs, return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome
+
+    async def _install(self, bench: Bench, name: str, commit: str) -> None:
+        origin, files = self.origins[name], self.repos[name].files(commit)
+        locked = (f"{path} {blob}" for path, blob in files.items() if origin.holds(path, "dependencies"))
+        wanted = digest(origin.commands["install"], str(bench.path), *locked)
+        marker = bench.notes / f"{name}.installed"
+        if marker.exists() and marker.read_text(encoding="utf-8") == wanted:
+            return
+        marker.unlink(missing_ok=True)
+        try:
+            await self.command(bench, name, "install", "install", {})
+        except Fault as fault:
+            raise NeedsPerson(f"{fault}\nCheck the network and the tools, then run `hora` again.") from None
+        write_text(marker, wanted)
 
     async def command(
         self, bench: Bench, name: str, command: str, profile: sandbox.Profile, env: Mapping[str, str]
@@ -107,7 +112,7 @@ class Lab:
         if command not in self.origins[name].commands:
             raise Fault(f"The handbook has no `{command}` command for {name}.")
         shell = ["sh", "-c", self.origins[name].commands[command]]
-        argv, log = (sandbox.confine(shell, profile=profile, writable=[bench.path]), bench.notes / "command.log")
+        argv, log = (sandbox.confine(shell, profile=profile, writable=[bench.path]), bench.notes / f"{name}.log")
         code = await _execute(argv, bench.path / name, sandbox.environment(profile) | dict(env), log, COMMAND_SECONDS)
         if code != 0:
             how = "did not finish in time" if code is None else f"exited with {code}"

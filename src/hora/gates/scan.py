@@ -19,8 +19,9 @@ def _results(sarif: Any, checkout: Checkout) -> Iterator[dict[str, str]]:
     if not sarif["runs"]:
         raise Fault("The scanner's report holds no run.")
     for run in sarif["runs"]:
-        if any(not attempt.get("executionSuccessful", True) for attempt in run.get("invocations", [])):
-            raise Fault(f"The scanner {run['tool']['driver']['name']} says that it could not finish.")
+        for attempt in (each for each in run.get("invocations", []) if not each.get("executionSuccessful", True)):
+            why = " ".join(note["message"]["text"] for note in attempt.get("toolExecutionNotifications", []))
+            raise Fault(one_line(f"The scanner {run['tool']['driver']['name']} could not finish. {why}", 600))
         for result in run.get("results") or []:
             if not checkout.origin.blocks(severity := _LEVELS.get(result.get("level", "warning"), "low")):
                 continue
@@ -34,12 +35,16 @@ def _results(sarif: Any, checkout: Checkout) -> Iterator[dict[str, str]]:
             }
 
 
-def scan(site: Site, checkout: Checkout) -> str:
-    report, _ = processes.produce(checkout, "scan", site.env)
+def read_results(report: bytes, checkout: Checkout) -> list[dict[str, str]]:
+    """The blocking results of a SARIF report."""
     try:
-        found = list(_results(json.loads(report), checkout))
+        return list(_results(json.loads(report), checkout))
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise Fault(f"The scanner's report is not SARIF: {error!r}") from None
+
+
+def scan(site: Site, checkout: Checkout) -> str:
+    found = read_results(processes.produce(checkout, "scan", site.env)[0], checkout)
     site.facts["scanned", checkout.name] = found
     refuse(f"{result['id']} {result['text']}" for result in found if result["id"] not in site.scope.waived)
     return f"scanners find nothing but {len(found)} waived" if found else "scanners find nothing"

@@ -15,6 +15,7 @@ from hora.base.text import trimmed
 from hora.gates.api.openapi import Document
 from hora.gates.api.proxy import Traffic, watch
 from hora.gates.verdict import Fault, Promise, Scope, refuse
+from hora.repos.git import Repo
 from hora.stack import processes
 from hora.stack.processes import Checkout
 
@@ -78,6 +79,14 @@ class Site:
             folders[:] = [n for n in folders if n != ".git" and not origin.holds(f"{above / n}/", "installed")]
             files += [(above / name).as_posix() for name in names]
         return files
+
+    def sources(self, checkout: Checkout) -> Iterator[tuple[str, str]]:
+        """The path and text of each file but prose, without what a build beside this gate is writing."""
+        listed = Repo(checkout.path).run("ls-files", "-z", "--cached", "--others", "--exclude-standard").stdout
+        for name in filter(None, listed.split("\0")):
+            path = checkout.path / name
+            if path.suffix != ".md" and path.is_file() and not checkout.origin.holds(name, "installed"):
+                yield name, path.read_text(encoding="utf-8", errors="replace")
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))

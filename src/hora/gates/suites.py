@@ -49,7 +49,7 @@ def run_suite(
             read = [c for c in read if not select or c.outcome != "was skipped" or set(c.ids) & set(select.split("|"))]
             if process.code and all(case.outcome == "passed" for case in read):
                 raise process.failure(f"exited with {process.code}, though its report has no failure")
-            cases = read
+            cases = [case for case in read if not case.ids or not site.scope.not_due.issuperset(case.ids)]
     except Fault as fault:
         if cases is None:
             raise

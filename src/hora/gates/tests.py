@@ -14,6 +14,7 @@ def _all_pass(site: Site, checkout: Checkout, suite: Suite) -> int:
     if suite == "test" or site.scope.whole:
         ran = {f"{suite} {case.stem}" for case in found.cases}
         owed = [name for name in site.scope.accepted_tests.get(checkout.name, ()) if name.startswith(f"{suite} ")]
+        owed = [name for name in owed if site.scope.not_due.isdisjoint(ITEM_ID.findall(name))]
         refuse(f"The frozen test `{name.partition(' ')[2]}` no longer runs." for name in owed if name not in ran)
         refuse([f"`{suite}` of {checkout.name} ran no test."] if suite == "test" and not ran else [])
         site.facts[suite, checkout.name] = sorted(ran)

@@ -47,6 +47,7 @@ class Scope:
     whole: bool = False  # Whether the live tests of the landed features run too.
     accepted_tests: Mapping[str, Iterable[str]] = field(default_factory=dict)
     unproven: tuple[str, ...] = ()  # Criteria whose tests have not been seen to fail.
+    not_due: frozenset[str] = frozenset()  # Criteria whose tests need not pass yet.
     breaks: tuple[Mapping[str, str], ...] = ()
     release_data: Path | None = None  # A database as the release branch leaves it.
     waived: frozenset[str] = frozenset()

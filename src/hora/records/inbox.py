@@ -11,10 +11,12 @@ from hora.records.store import Store
 
 @dataclass(frozen=True)
 class Decision:
-    subject: str  # A question's id.
-    text: str
+    subject: str  # A question's id, or that of what is waived.
+    text: str  # The answer, or the reason.
     by: str
     how: str  # `typed`, or `relayed` by an editor.
+    waives: str = ""  # For a waiver: the risk, as the person was shown it.
+    until: str = ""
 
 
 def post(store: Store, decision: Decision) -> None:

@@ -44,6 +44,7 @@ class Origin:
     tools: tuple[str, ...] = ()
     ready: str = "/"
     suppression: str = ""
+    test_only: str = ""
     blocking_severity: Severity = "medium"
     states: tuple[str, ...] = ()
     widths: tuple[int, ...] = (1280,)
@@ -52,7 +53,7 @@ class Origin:
     def __post_init__(self) -> None:
         if missing := [name for name in _REQUIRED[self.kind] if name not in self.commands]:
             raise ValueError(f"a {self.kind} needs these commands: {', '.join(missing)}")
-        for pattern in (self.assertion, self.suppression):
+        for pattern in (self.assertion, self.suppression, self.test_only):
             try:
                 re.compile(pattern)
             except re.error as error:

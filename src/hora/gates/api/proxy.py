@@ -66,6 +66,8 @@ def watch(server: str, contract: Document, ready: str) -> Iterator[Traffic]:
 
         def relay(self) -> None:
             headers = {key: value for key, value in self.headers.items() if key.lower() not in _HOP_HEADERS}
+            # The server is not told which test calls it, or that any does.
+            headers = {key: value for key, value in headers.items() if key.lower() != "x-hora-test"}
             upstream = HTTPConnection(urlsplit(server).netloc, timeout=60)
             try:
                 upstream.request(self.command, self.path, self._request_body() or None, headers)

@@ -1,0 +1,62 @@
+"""`hora verify` and `hora waive`."""
+
+import json
+import textwrap
+from dataclasses import asdict
+from datetime import date
+
+from hora.base.errors import CheckFailed, HoraError
+from hora.base.text import count, one_line
+from hora.cli.overview import show_waivers
+from hora.cli.terminal import say
+from hora.flow.decisions import decide
+from hora.flow.interview.draft import standing_of
+from hora.flow.person import person_name
+from hora.flow.status import waiver_facts
+from hora.flow.verify import verdict
+from hora.records.inbox import Decision
+from hora.records.store import Store
+
+
+def _show(found: verdict.Verification) -> None:
+    for line in found.evidence:
+        say(("✓ ", "green"), line)
+    for line in found.unchecked:
+        say(("! ", "yellow"), line)
+    show_waivers(waiver_facts(found.waivers))
+    for gap in found.gaps:
+        say(("\n✗ ", "red"), (f"{gap.id} " if gap.id else "", "bold"), textwrap.indent(gap.text, "  ").lstrip())
+    if any(gap.id for gap in found.gaps):
+        say("\nMend each gap. One with an id can instead be accepted: `hora waive ID --reason TEXT`.")
+    if not found.gaps:
+        tips = ", ".join(f"{name}@{tip[:12]}" for name, tip in found.tips.items())
+        say((f"\nVersion {found.version} is verified", "bold green"), f" at {tips}.")
+
+
+def verify(store: Store, *, audit: bool, as_json: bool) -> None:
+    if not as_json:
+        say(("Running every measured gate on fresh checkouts of the release branches…", "dim"))
+    found = verdict.verify(store, audit=audit)
+    facts = asdict(found) | {"verified": not found.gaps, "waivers": waiver_facts(found.waivers)}
+    print(json.dumps(facts, indent=2, ensure_ascii=False)) if as_json else _show(found)
+    if found.gaps:
+        raise CheckFailed(f"Version {found.version} is not verified: {count(len(found.gaps), 'gap')}.")
+
+
+def _last_day(until: str) -> str:
+    try:
+        day = date.fromisoformat(until)
+    except ValueError:
+        raise HoraError(f"--until needs a date such as {date.today()}, and {until!r} is not one.") from None
+    if day < date.today():
+        raise HoraError(f"--until {day} is in the past, so the waiver would never hold.")
+    return day.isoformat()
+
+
+def waive(store: Store, gap_id: str, reason: str, until: str | None, relayed: bool) -> None:
+    if not one_line(reason):
+        raise HoraError("The reason is empty. Say why this risk is acceptable.")
+    last_day, what = "" if until is None else _last_day(until), verdict.waivable_text(standing_of(store), gap_id)
+    by, how = person_name(store.repo), "relayed" if relayed else "typed"
+    decide(store, Decision(gap_id, one_line(reason), by, how, waives=one_line(what, 600), until=last_day))
+    say(f"{gap_id} is waived by {by}{f' until {last_day}' if last_day else ''}: {one_line(what, 300)}")

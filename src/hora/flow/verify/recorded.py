@@ -1,0 +1,70 @@
+"""The gaps that the spec and the records show."""
+
+from collections.abc import Iterator
+
+from hora.flow.approval import unapproved
+from hora.flow.interview.draft import Draft
+from hora.flow.run import Product
+from hora.flow.standing import SWEEP, Standing
+from hora.flow.verify.gap import Gap
+from hora.gates.api.drafts import draft_problems
+from hora.records.questions import Questions
+from hora.records.task import Task
+
+
+def _name(feature: str) -> str:
+    return "The sweep" if feature == SWEEP else f"#{feature}"
+
+
+def _spec(standing: Standing) -> Iterator[Gap]:
+    for version in standing.versions:
+        for section in unapproved(Draft(standing.store, version)):
+            title = section.title or "the opening"
+            yield Gap(
+                f"The spec of {version} is not the approved text: {title}. Restore it, or run `hora spec approve`."
+            )
+
+
+def _ticks(standing: Standing) -> Iterator[Gap]:
+    for feature in standing.features:
+        task = standing.task(feature)
+        if claimed := [step.title for step in standing.steps(feature) if task.state(step.key) == "claimed"]:
+            yield Gap(f"{_name(feature)} has ticks that are only claimed: {', '.join(claimed)}. Run `hora`.")
+        elif not standing.accepted(feature):
+            step = next(iter(standing.next_steps(feature)), standing.steps(feature)[-1])
+            yield Gap(f"{_name(feature)} is not accepted: {step.title} is open. Run `hora`.")
+        elif feature not in standing.inherited and not task.history(stage="land", outcome="passed"):
+            yield Gap(f"{_name(feature)} is ticked as accepted, but never landed. Untick 18, and run `hora`.")
+
+
+def tasks_of(standing: Standing) -> Iterator[Task]:
+    """Of every version so far, withdrawn features included."""
+    for version in standing.versions:
+        for path in sorted(standing.store.path(f"tasks/{version}").glob("*.md")):
+            yield Task(standing.store, version, path.stem)
+
+
+def _findings(standing: Standing) -> Iterator[Gap]:
+    """A finding that is marked as waived is listed too: only `.hora/waivers.md` can excuse it."""
+    for task in (task for task in tasks_of(standing) if task.feature in standing.features):
+        for finding in task.findings():
+            unsettled = finding.checked is False or (finding["waived by"] and not finding["shown only"])
+            if unsettled and not finding["scanner"]:  # The scanners are run again.
+                kind = "debt" if finding["debt"] else "finding"
+                yield Gap(f"{_name(task.feature)} has an open {kind}: {finding.text}", finding["id"])
+
+
+def _contracts(product: Product) -> Iterator[Gap]:
+    """The server is held to the contract, so the contract must still be the spec's."""
+    landed = {f.id: found for f in product.spec.features if f.operations and (found := product.contracts.landed(f.id))}
+    for feature in (f for f in product.spec.features if f.operations and product.standing.accepted(f.id)):
+        others = {name: fragment for name, fragment in landed.items() if name != feature.id}
+        for problem in draft_problems(feature, landed.get(feature.id, {}), others):
+            yield Gap(f"The recorded contract of #{feature.id} does not fit the spec: {problem}")
+
+
+def recorded_gaps(product: Product) -> list[Gap]:
+    standing = product.standing
+    asked = Questions(standing.store, standing.version).open()
+    questions = (Gap(f"{question.id} is open: {question.title} See `hora status`.") for question in asked)
+    return [*_spec(standing), *_ticks(standing), *_findings(standing), *questions, *_contracts(product)]

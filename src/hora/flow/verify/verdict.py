@@ -1,0 +1,79 @@
+"""Gathering every gap, and setting aside those that a person has waived."""
+
+import asyncio
+import json
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from hora.base.errors import HoraError
+from hora.base.files import read_text, write_text
+from hora.flow import preflight
+from hora.flow.run import Product
+from hora.flow.standing import Standing
+from hora.flow.verify.frozen import frozen_gaps
+from hora.flow.verify.gap import Gap
+from hora.flow.verify.measured import measured_gaps
+from hora.flow.verify.recorded import recorded_gaps, tasks_of
+from hora.records.store import Store
+from hora.records.waivers import Waiver, in_force, waivers
+
+_LAST = "gaps.json"  # In the cache, so that `hora waive` knows what only running the gates can show.
+
+
+@dataclass(frozen=True)
+class Verification:
+    version: str
+    tips: dict[str, str]
+    evidence: list[str]
+    unchecked: list[str]
+    waivers: list[Waiver]
+    gaps: list[Gap]
+
+
+def _tips(product: Product) -> dict[str, str]:
+    """A fresh clone has the release branch only as the remote's."""
+    tips = {}
+    for name, repo in product.repos.items():
+        if not repo.exists:
+            raise HoraError(f"{repo.path} is missing. Clone it there, or run `hora` if nothing is built yet.")
+        tips[name] = repo.tip(product.release) or repo.resolve(f"refs/remotes/origin/{product.release}")
+        if not tips[name]:
+            raise HoraError(f"{repo.path} has no branch {product.release}. Fetch it, or run `hora`.")
+    return tips
+
+
+def verify(store: Store, *, audit: bool = False) -> Verification:
+    standing = Standing.read(store)
+    if problems := standing.spec.problems:
+        return Verification(standing.version, {}, [], [], [], [Gap(f"The spec does not lint: {p}") for p in problems])
+    origins = preflight.origins_of(standing)
+    preflight.require(preflight.probe_machine(origins.values()))
+    # A bench of its own, so that nothing which earlier code left in an installed folder is used.
+    with tempfile.TemporaryDirectory(prefix="hora-verify-", ignore_cleanup_errors=True) as benches:
+        product = Product(standing, origins, Path(benches), 1)
+        tips = _tips(product)
+        gaps = [*recorded_gaps(product), *frozen_gaps(product, tips)]
+        measured, evidence = asyncio.run(measured_gaps(product, tips, audit=audit))
+    gaps, held = list(dict.fromkeys([*gaps, *measured])), in_force(store)
+    with suppress(HoraError):  # The checkout may be read-only.
+        write_text(store.cache / ".gitignore", "*\n")
+        write_text(store.cache / _LAST, json.dumps({gap.id: gap.text for gap in gaps if gap.id}))
+    unchecked = [] if audit else ["Dependencies were not audited. That needs the network: add --audit."]
+    left = [gap for gap in gaps if gap.id not in held]
+    return Verification(standing.version, tips, evidence, unchecked, list(waivers(store).values()), left)
+
+
+def waivable_text(standing: Standing, gap_id: str) -> str:
+    """What a person would accept by waiving this id."""
+    store = standing.store
+    known = {key: waiver.what for key, waiver in waivers(store).items()}
+    known |= {f["id"]: f.text for task in tasks_of(standing) for f in task.open_findings()}
+    known |= json.loads(read_text(store.cache / _LAST)) if (store.cache / _LAST).exists() else {}
+    if gap_id not in known:
+        raise HoraError(
+            f"{gap_id} is no open finding, debt or gap. `hora status` lists findings and debts. For a gap that was "
+            "found elsewhere, run `hora verify` here first."
+        )
+    return known[gap_id]
