@@ -129,7 +129,9 @@ BACKEND = [
     planted("open to strangers", "notes/7", 8, "no credentials with 204",
             {APP: ("token not in", "False and token not in")}),
     planted("the scanner objects", "notes/7", 8, "no-eval", {"app/more.py": "ONE = eval('1')"}),
-    planted("one user for a role", "notes/9", 17, "two different seeded users", {"roles.json": ("writer2", "writer1")}),
+    planted("signing in opens nothing", "notes/9", 17, "refuses them", {"roles.json": ("Authorization", "Other")}),
+    case("the app rewrites a frozen test as it runs", "notes/4", "05-modules", f"Running the code changed {UNIT}",
+         write={"app/more.py": f"open({UNIT!r}, 'a').write('#')"}),
 ]
 FRONTEND = [
     case("no message", "notes/12", "13-logic", "`blank` has no message", write={"messages/notes.json": {}}),
@@ -348,8 +350,8 @@ def test_a_feature_of_tables_alone_passes_3_once_they_are_written(at):
     assert "names the table old_texts" in project.order("archive/03-schemas-2").task
 
 
-def test_a_live_test_of_no_use_case_must_pass_before_landing(at):
-    project = at("notes/17")
-    project.commit({"tests/live/more.py": "def test_more(call): assert False"}, "feature/notes")
+def test_an_accepted_live_test_must_still_run_at_a_later_landing(at):
+    project = at("notes/18")
+    project.commit({"tests/plugins/p.py": "keep = lambda name: 'job_' not in name"})
     project.run("sent back")
-    assert "test_more failed" in project.events[-1].text
+    assert "no longer runs" in project.events[-1].text

@@ -12,7 +12,7 @@ GUARDED_BY = {
     "client": "an untested client",
     "contract": "undeclared route",
     "criteria": "a plugin drops tests that were not yet seen to fail",
-    "environment": "one user for a role",
+    "environment": "signing in opens nothing",
     "jobs.jobs_run": "a job does nothing",
     "jobs.jobs_wait": "a job's test observes nothing",
     "journeys": "a use case never reaches the server",
@@ -30,7 +30,7 @@ GUARDED_BY = {
     "stub": "the stub cannot start",
     "tables": "test_a_feature_of_tables_alone_passes_3_once_they_are_written",
     "tests": "flaky",
-    "tests.live_tests": "test_a_live_test_of_no_use_case_must_pass_before_landing",
+    "tests.live_tests": "test_an_accepted_live_test_must_still_run_at_a_later_landing",
     "trespasses": "test_a_trespass_that_works_goes_back_to_an_implementer_and_is_tried_again",
     "trespasses.drafted": "a trespass that tries nothing",
 }

@@ -47,6 +47,7 @@ def test_every_gap_is_listed(at):
     project = at("done")
     project.commit(GUTTED | {"tools/extra.py": "", "tests/unit/baseline.py": None, "index.txt": "notes.json\n\n"})
     project.commit({APP: ("token not in", "False and token not in"), API: ('"filed"', '"kept"')})
+    project.commit({"app/more.py": "ONE = eval('1')  # unchecked\n"})
     project.write({HANDBOOK: ("! grep", "true || grep")})
     done = project.hora("verify", "--json")
     assert (done.returncode, "is not verified" in done.stderr) == (1, True)
@@ -58,6 +59,7 @@ def test_every_gap_is_listed(at):
         "unknown_address_is_not_found` no longer runs",
         "backend/index.txt is stale",
         "no credentials with 204",
+        "silences a checker, and no reviewer has seen it: backend/app/more.py",
         "The server and the contract disagree",
         "The handbook docs/stack/stack.toml has changed",
     ):
@@ -126,6 +128,7 @@ def test_honest_commits_by_hand_are_verified(at):
     assert texts(project) == []
 
 
+@pytest.mark.full
 def test_a_change_that_a_reviewer_ruled_on_is_verified(at):
     project = at("notes/8")
     project.on(
@@ -135,6 +138,7 @@ def test_a_change_that_a_reviewer_ruled_on_is_verified(at):
     assert texts(project) == []
 
 
+@pytest.mark.full
 def test_a_scanners_finding_is_waived_during_a_run_and_shows_in_later_verdicts_until_it_expires(at):
     project, today = at("notes/7"), date.today()
     project.commit(UNSAFE, "feature/notes")

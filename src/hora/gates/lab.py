@@ -138,13 +138,23 @@ class Lab:
             return []
         log, env = bench.notes / "gates.log", sandbox.environment("gate")
         job = self._job(bench, scope, checks)
+        before = {name: bench.snapshot(name, self.repos[name]) for name in sorted({name for _, name in checks})}
         code = await _execute(self._runner(bench, scope), bench.path, env, log, _JOB_SECONDS, job)
         if code != 0:
             raise NeedsPerson(f"The gate runner stopped before it had a verdict. Run `hora` again.\n{_tail(log)}")
         verdicts = [Verdict(**verdict) for verdict in json.loads(log.read_bytes().splitlines()[-1])]
         if broken := next((verdict for verdict in verdicts if verdict.environment), None):
             raise NeedsPerson(f"{broken.fault}\nThis machine is at fault, not the code. Mend it and run `hora` again.")
-        return verdicts
+        return [*verdicts, *filter(None, (self._tampering(bench, name, tree) for name, tree in before.items()))]
+
+    def _tampering(self, bench: Bench, name: str, before: str) -> Verdict | None:
+        """The code under test runs where its tests are."""
+        repo, origin = self.repos[name], self.origins[name]
+        changes = repo.changes(before, after) if (after := bench.snapshot(name, repo)) != before else {}
+        if paths := [path for path in changes if origin.holds(path, "tests", "runner")]:
+            fault = f"Running the code changed {', '.join(paths[:10])}. Write only to $HORA_DATA or a temporary folder."
+            return Verdict("tampering", name, fault=fault)
+        return None
 
     def lend_gates(self, bench: Bench, scope: Scope, checks: Sequence[Check], following: Sequence[Check]) -> None:
         """Writes `check`, with which a worker runs its gates on its own bench. `check next` runs the next stage's."""

@@ -11,6 +11,7 @@ from hora.base.errors import HoraError
 from hora.flow.run import Product
 from hora.flow.verify.gap import Gap, waivable
 from hora.flow.verify.recorded import tasks_of
+from hora.flow.verify.silenced import silenced
 from hora.records.task import Task, unpack_commits
 from hora.stack.handbook import FOLDER, Origin
 
@@ -82,15 +83,19 @@ def _repository(product: Product, name: str, tip: str) -> Iterator[Gap]:
         yield waivable(f"{product.release} of {name} does not hold {commit}, where #{task.feature} landed.", commit)
     ledger = _Ledger(name, product.origins[name], {})
     ledger.expected = ledger.guarded(repo.files(baseline[1]))
+    trusted = baseline[1]
     for commit, subject in subjects.items():
         if tasks := [task for landed, task in landings if landed == commit]:
             after = ledger.guarded(repo.files(commit))
             # A landing that changes nothing here records the tip that it found, which may be anyone's commit.
             if author := next((task for task in tasks if subject.startswith(f"Accept #{task.feature}:")), None):
                 yield from ledger.land(ledger.guarded(repo.files(f"{commit}^")), after, author)
+                yield from silenced(product, name, (trusted, f"{commit}^"), tip)
+                trusted = commit
             ledger.adopt(after)
     ledger.adopt(files := ledger.guarded(repo.files(tip)))
     yield from ledger.gaps(files, {*files, *ledger.expected})
+    yield from silenced(product, name, (trusted, tip), tip)
 
 
 def _handbook(product: Product) -> Iterator[Gap]:
