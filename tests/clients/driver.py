@@ -1,4 +1,4 @@
-"""Gives one order to an agent, inside the isolation, and prints how it ended as JSON."""
+"""Gives an agent one order, inside the isolation, and prints how it ended as JSON. With no order, probes logins."""
 
 import asyncio
 import json
@@ -9,12 +9,13 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from hora.agents.claude import ClaudeAgent
+from clients.homes import configure_clients
+
+from hora.agents import patience
+from hora.agents.choice import Choice
 from hora.agents.order import Order, WorkerFailed
 from hora.base.errors import HoraError
 from hora.stack import sandbox
-
-AGENTS = {"claude": ClaudeAgent}
 
 
 def descendants(pid):
@@ -35,18 +36,22 @@ async def interrupt(work, how, bench):
     elif how == "kill parent":
         os.kill(os.getpid(), signal.SIGKILL)
     else:
-        client = next(pid for pid in processes if Path(f"/proc/{pid}/exe").readlink().name == "claude")
+        client = next(
+            pid for pid in processes if Path(f"/proc/{pid}/exe").readlink().name in ("claude", "codex", "node")
+        )
         os.kill(client, signal.SIGKILL)
 
 
 async def main(plan):
-    fields = plan["order"]
+    fields, charged, told = plan["order"], [], []
+    patience.MARGIN_SECONDS = 0.1
+    agent = Choice(**plan["choice"]).build(None, None, told.append)
     paths = {name: Path(fields[name]) for name in ("folder", "bench")}
-    order = Order(**fields | paths | {"readable": tuple(map(Path, fields["readable"]))})
+    order = Order(**fields | paths | {"readable": tuple(map(Path, fields["readable"]))}, charge=charged.append)
     if not plan["sandbox"]:
         sandbox.available = lambda: False
     started = time.monotonic()
-    work = asyncio.create_task(AGENTS[plan["agent"]](**plan["settings"]).run(order))
+    work = asyncio.create_task(agent.run(order))
     striker = plan["interrupt"] and asyncio.create_task(interrupt(work, plan["interrupt"], order.bench))
     try:
         ending = asdict(await work)
@@ -56,8 +61,15 @@ async def main(plan):
             ending["usage"] = asdict(error.usage)
     if striker:
         striker.cancel()
-    print(json.dumps(ending | {"seconds": time.monotonic() - started}))
+    print(
+        json.dumps(ending | {"seconds": time.monotonic() - started, "charged": [*map(asdict, charged)], "told": told})
+    )
 
 
 if __name__ == "__main__":
-    asyncio.run(main(json.loads(Path(sys.argv[1]).read_text())))
+    plan = json.loads(Path(sys.argv[1]).read_text())
+    configure_clients(plan["choice"])
+    if plan["order"]:
+        asyncio.run(main(plan))
+    else:
+        print(json.dumps(dict(Choice(**plan["choice"]).logins())))

@@ -15,6 +15,7 @@ from hora.stack import sandbox
 
 TESTS = Path(__file__).parents[1]
 KEY = "sk-ant-dummy-key-for-tests"
+KEY_VARIABLES = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY")
 QUIET = (
     *("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY"),
     *("DISABLE_AUTOUPDATER", "DISABLE_ERROR_REPORTING"),
@@ -55,7 +56,7 @@ class Isolation:
             "HOME": str(self.home),
             "LANG": "C.UTF-8",
             "PYTHONPATH": str(TESTS),
-            "ANTHROPIC_API_KEY": KEY,
+            **dict.fromkeys(KEY_VARIABLES, KEY),
             **dict.fromkeys(QUIET, "1"),
             **(variables or {}),
         }

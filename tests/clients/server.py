@@ -5,7 +5,7 @@
 serves while the command runs, and points its clients at itself. A script maps a piece of text to the
 turns of each conversation whose first message holds that text. The turn is chosen by the length of the
 conversation, so a retry meets the same turn, and conversations may run at the same time. Turns are
-vendor-neutral: another vendor needs an entry in `DIALECTS` and its variables in `Server.variables`.
+vendor-neutral: another vendor needs a class in `dialects` and its variables in `Server.variables`.
 """
 
 import json
@@ -17,7 +17,7 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 1000, 200, 50
+from clients.dialects import dialect_of
 
 
 def say(text):
@@ -29,15 +29,23 @@ def call(tool, **arguments):
 
 
 def shell(command, **more):
-    return call("mcp__hora__shell", command=command, **more)
+    return call("shell", command=command, **more)
+
+
+def write(path, content):
+    return call("write", path=str(path), content=content)
+
+
+def look(path):
+    return call("look", path=str(path))
 
 
 def report(value):
-    return {"tool": "StructuredOutput", "arguments": value}
+    return {"tool": "report", "arguments": value}
 
 
-def refuse(status, kind, message, headers=None):
-    return {"status": status, "kind": kind, "message": message, "headers": headers or {}}
+def refuse(status, kind, message, headers=None, **details):
+    return {"status": status, "kind": kind, "message": message, "headers": headers or {}, "details": details}
 
 
 def once(failure, then):
@@ -48,44 +56,6 @@ DROP = {"text": "Half a sent", "cut": "drop"}
 STALL = {"text": "Half a sent", "cut": "stall"}
 
 
-class Messages:
-    """Anthropic's streaming format."""
-
-    @staticmethod
-    def position(request):
-        """The opening of the conversation, and how many turns the model has had."""
-        roles = [message["role"] for message in request["messages"]]
-        turns = roles.count("assistant")
-        opening = request["messages"][: roles.index("assistant") if turns else None]
-        return json.dumps(opening, ensure_ascii=False), turns
-
-    @staticmethod
-    def error(turn):
-        return {"type": "error", "error": {"type": turn["kind"], "message": turn["message"]}}
-
-    @staticmethod
-    def events(request, turn, number):
-        if "tool" in turn:
-            block = {"type": "tool_use", "id": f"toolu_{number}", "name": turn["tool"], "input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["arguments"])}
-        else:
-            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": turn["text"]}
-        usage = {"input_tokens": INPUT_TOKENS, "cache_read_input_tokens": CACHED_TOKENS, "output_tokens": 0}
-        message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "content": []}
-        stop = {"stop_reason": "tool_use" if "tool" in turn else "end_turn"}
-        return [
-            {"type": "message_start", "message": message | {"model": request["model"], "usage": usage}},
-            {"type": "content_block_start", "index": 0, "content_block": block},
-            {"type": "content_block_delta", "index": 0, "delta": delta},
-            {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": stop, "usage": {"output_tokens": OUTPUT_TOKENS}},
-            {"type": "message_stop"},
-        ]
-
-
-DIALECTS = {"/v1/messages": Messages}
-
-
 class Server(ThreadingHTTPServer):
     def __init__(self, script, log):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -94,7 +64,8 @@ class Server(ThreadingHTTPServer):
         self._lock = threading.Lock()
 
     def variables(self):
-        return {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.server_port}"}
+        address = f"http://127.0.0.1:{self.server_port}"
+        return dict.fromkeys(("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "SCRIPTED_URL"), address)
 
     def turn(self, request, opening, number):
         with self._lock:
@@ -116,11 +87,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        dialect = DIALECTS.get(self.path.partition("?")[0])
+        dialect = dialect_of(self.path.partition("?")[0])
         if dialect is None:
             self.send_error(404)
             return
-        request = json.loads(body)
+        request = json.loads(body) | {"path": self.path, "signed": bool(self.headers["Authorization"])}
         opening, number = dialect.position(request)
         turn = self.server.turn(request, opening, number)
         if "status" in turn:
@@ -128,13 +99,15 @@ class _Handler(BaseHTTPRequestHandler):
             self._begin(turn["status"], "application/json", len(answer), turn["headers"])
             self.wfile.write(answer)
             return
-        events = dialect.events(request, turn, number)
-        chunks = [f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode() for event in events]
+        chunks = [dialect.frame(event).encode() for event in dialect.events(request, turn, number)]
         self._begin(200, "text/event-stream", sum(map(len, chunks)), {})
         self.wfile.write(b"".join(chunks[:2] if "cut" in turn else chunks))
         if turn.get("cut") == "stall":
             self.rfile.read(1)  # Until the client hangs up.
         self.close_connection = "cut" in turn
+
+    def do_GET(self):
+        self.send_error(426 if self.headers["Upgrade"] else 404)  # Codex tries a WebSocket first.
 
     def _begin(self, status, kind, length, headers):
         self.send_response(status)

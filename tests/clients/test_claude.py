@@ -1,115 +1,14 @@
-"""`ClaudeAgent` with the real client and a scripted model."""
+"""What is particular to `ClaudeAgent`. `test_conformance` holds what every client must do."""
 
 import json
-import random
-import struct
 import sys
-import time
-import zlib
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
 
 import pytest
-from clients import server
-from clients.isolation import KEY, Isolation
-from clients.server import DROP, STALL, call, once, refuse, report, say, shell
-from pydantic import BaseModel
-
-
-class Finding(BaseModel):
-    text: str
-    severity: Literal["low", "high"]
-
-
-class Report(BaseModel):
-    summary: str
-    findings: list[Finding] = []
-    question: Finding | None = None
-
-
-GOOD = {"summary": "Done.", "findings": [{"text": "Slow", "severity": "low"}]}
-DONE = report(GOOD)
-TOKEN = "sk-ant-oat01-dummy-token-for-tests"
-NO_KEY = {"ANTHROPIC_API_KEY": None}
-
-
-class Desk(Isolation):
-    def __init__(self, root):
-        super().__init__(root)
-        self.bench = root / "経費 app, [v2] (new)"
-        self.folder = self.bench / "backend"
-        self.shots = root / "shots"
-        self.folder.mkdir(parents=True)
-        self.shots.mkdir()
-
-    def give(self, *turns, variables=None, interrupt=None, sandbox=True, settings=None, through=(), **fields):
-        order = {
-            **dict.fromkeys(("key", "id", "title"), "loans/6-build-1"),
-            "role": "implementer",
-            "standing": "You build one unit.",
-            "task": "Build the loans.",
-            "schema": Report.model_json_schema(),
-            "folder": str(self.folder),
-            "bench": str(self.bench),
-            "readable": [str(self.shots), str(self.root / "not made yet")],
-        }
-        plan = {"agent": "claude", "order": order | fields, "settings": {"deadline": 30} | (settings or {})}
-        (self.root / "plan.json").write_text(json.dumps(plan | {"interrupt": interrupt, "sandbox": sandbox}))
-        done = self.run(
-            [*through, sys.executable, "-m", "clients.driver", "plan.json"], {"": turns}, variables=variables
-        )
-        assert done.stderr == ""
-        return json.loads(done.stdout or "null")
-
-    def log_in(self):
-        """Stores a made-up subscription login, as the client would."""
-        login = {
-            "accessToken": TOKEN,
-            "expiresAt": 4e12,
-            "scopes": ["user:inference"],
-            "subscriptionType": "max",
-        }
-        (self.home / ".claude").mkdir()
-        (self.home / ".claude.json").write_text("{}")
-        file = self.home / ".claude/.credentials.json"
-        file.write_text(json.dumps({"claudeAiOauth": login}))
-        return file
-
-    @property
-    def results(self):
-        """What the tools answered, in order."""
-        contents = [message["content"] for message in self.requests[-1]["messages"]]
-        blocks = [block for content in contents if isinstance(content, list) for block in content]
-        return [json.dumps(block["content"]) for block in blocks if block["type"] == "tool_result"]
-
-    @property
-    def tools(self):
-        return {tool["name"] for tool in self.requests[0]["tools"]} - {"StructuredOutput"}
-
-    def survivors(self):
-        processes = json.loads((self.bench / "processes.json").read_text())
-        assert len(processes) >= 4  # The client and the command, each with its tether.
-        limit = time.monotonic() + 3
-        while (left := [pid for pid in processes if alive(pid)]) and time.monotonic() < limit:
-            time.sleep(0.05)
-        return left
-
-
-def alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
-
-
-def noise_png(side):
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    rows = b"".join(b"\0" + random.randbytes(side * 3) for _ in range(side))
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0))
-    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+from clients.desk import DONE, GOOD, NO_KEY, TOKEN, Desk, noise_png
+from clients.dialects import TOKENS
+from clients.isolation import KEY
+from clients.server import call, refuse, report, shell
 
 
 @pytest.fixture
@@ -143,8 +42,7 @@ def test_a_writer_edits_reports_and_leaves_nothing_else(desk):
     assert first["model"].startswith("claude-sonnet")
     assert "You build one unit." in json.dumps(first["system"])
     assert len(json.dumps(first)) < 15_000
-    per_request = server.INPUT_TOKENS + server.CACHED_TOKENS + server.OUTPUT_TOKENS
-    assert ending["usage"]["tokens"] == per_request * len(desk.requests)
+    assert ending["usage"]["tokens"] == TOKENS * len(desk.requests)
     assert 0 < ending["usage"]["dollars"] < 1
 
 
@@ -185,9 +83,7 @@ def test_a_writer_is_kept_from_the_login_the_network_and_other_folders(desk):
     assert ending["report"] == GOOD
     assert "PATH=" in desk.results[0]
     assert '"1\\n' in desk.results[1]  # A heading, and none of the scripted server's sockets.
-    assert not [
-        secret for secret in (KEY, TOKEN, "dummy-deploy-token") if secret in json.dumps(desk.requests)
-    ]
+    assert not [secret for secret in (KEY, TOKEN, "dummy-deploy-token") if secret in json.dumps(desk.requests)]
     assert not [path for path in outside if path.exists()]
 
 
@@ -247,61 +143,14 @@ def test_long_prompts_and_messages_pass(desk):
     assert json.dumps(desk.requests[0]).count("rule ") >= 39_999
 
 
-def test_a_report_that_breaks_the_schema_is_sent_back(desk):
-    ending = desk.give(report({"summary": "x", "findings": [{"text": "x", "severity": "odd"}]}), DONE)
-    assert ending["report"] == GOOD
-    assert "severity" in desk.results[0]
-
-
-@pytest.mark.parametrize(
-    ("turns", "cause"),
-    [([report({"summary": 1})] * 10, "never matched its schema"), ([say("All done!")], "without a report")],
-    ids=["invalid", "missing"],
-)
-def test_no_valid_report_is_a_failed_attempt_that_still_cost_money(desk, turns, cause):
-    ending = desk.give(*turns)
-    assert ending["error"] == "WorkerFailed" and cause in ending["message"]
-    assert ending["usage"]["dollars"] > 0
-
-
-@pytest.mark.parametrize(
-    ("how", "sandbox", "error"),
-    [
-        ("cancel", True, "CancelledError"),
-        ("kill client", True, "WorkerFailed"),
-        ("kill parent", True, None),
-        ("kill parent", False, None),
-    ],
-)
-def test_nothing_outlives_an_interrupted_order(desk, how, sandbox, error):
-    ending = desk.give(shell("sleep 60 & touch ../started; sleep 60"), DONE, interrupt=how, sandbox=sandbox)
-    assert (ending and ending["error"]) == error
-    assert desk.survivors() == []
-    assert time.time() - (desk.bench / "started").stat().st_mtime < 4
-
-
-def test_a_stalled_stream_fails_at_the_deadline_with_an_unknown_cost(desk):
-    ending = desk.give(STALL, settings={"deadline": 2})
-    assert ending["error"] == "WorkerFailed" and "within 2 seconds" in ending["message"]
-    assert ending["usage"] == {"tokens": None, "dollars": None}
-    assert ending["seconds"] < 6
-
-
-def test_a_stream_that_drops_once_is_retried(desk):
-    assert desk.give(once(DROP, then=DONE))["report"] == GOOD
-    assert len(desk.requests) == 2
-
-
 @pytest.mark.parametrize(
     ("turn", "error", "words"),
     [
-        (refuse(429, "rate_limit_error", "Too many requests"), "Paused", "limiting requests"),
-        (refuse(529, "overloaded_error", "Overloaded"), "Paused", "failing or out of reach"),
-        (DROP, "Paused", "failing or out of reach"),
-        (refuse(400, "invalid_request_error", "Your credit balance is too low"), "Paused", "cannot pay"),
+        (refuse(529, "overloaded_error", "Overloaded"), "ServicePaused", "failing or out of reach"),
+        (refuse(400, "invalid_request_error", "Your credit balance is too low"), "ServicePaused", "cannot pay"),
         (refuse(404, "not_found_error", "model: gone"), "HoraError", "does not offer the model"),
     ],
-    ids=["429", "529", "dropped", "no credit", "no such model"],
+    ids=["529", "no credit", "no such model"],
 )
 def test_a_failing_service_is_not_the_workers_fault(desk, turn, error, words):
     ending = desk.give(turn, variables={"CLAUDE_CODE_MAX_RETRIES": "0"})
@@ -309,26 +158,8 @@ def test_a_failing_service_is_not_the_workers_fault(desk, turn, error, words):
 
 
 def test_a_service_that_cannot_be_reached_pauses_the_run(desk):
-    ending = desk.give(
-        DONE, through=["env", "ANTHROPIC_BASE_URL=http://127.0.0.1:9", "CLAUDE_CODE_MAX_RETRIES=0"]
-    )
-    assert ending["error"] == "Paused" and "out of reach" in ending["message"]
-
-
-def test_a_wrong_key_stops_the_run_without_the_clients_long_retries(desk):
-    ending = desk.give(refuse(401, "authentication_error", "invalid x-api-key"))
-    assert ending["error"] == "HoraError" and "Correct ANTHROPIC_API_KEY" in ending["message"]
-    assert len(desk.requests) <= 3
-
-
-def test_a_usage_limit_pauses_and_names_the_reset(desk):
-    desk.log_in()
-    reset = int(time.time()) + 7200
-    limit = {"status": "rejected", "reset": str(reset), "representative-claim": "five_hour"}
-    headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
-    ending = desk.give(refuse(429, "rate_limit_error", "Limit", headers), variables=NO_KEY | {"TZ": "UTC"})
-    assert ending["error"] == "Paused"
-    assert f"{datetime.fromtimestamp(reset, UTC):%Y-%m-%d %H:%M} UTC" in ending["message"]
+    ending = desk.give(DONE, through=["env", "ANTHROPIC_BASE_URL=http://127.0.0.1:9", "CLAUDE_CODE_MAX_RETRIES=0"])
+    assert ending["error"] == "ServicePaused" and "out of reach" in ending["message"]
 
 
 def test_without_a_login_an_order_says_how_to_get_one(desk):

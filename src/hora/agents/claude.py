@@ -43,6 +43,9 @@ class ClaudeAgent:
         # With no handler, the SDK prints "Fatal error" on the terminal each time that Hora ends a client.
         logging.getLogger("claude_agent_sdk").addHandler(logging.NullHandler())
 
+    def login_problem(self) -> str | None:
+        return login_problem()
+
     async def run(self, order: Order) -> Reply:
         from hora.agents.claude_outcome import Outcome
 

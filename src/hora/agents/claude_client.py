@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hora.agents.order import Order
-from hora.agents.tether import tethered
+from hora.agents.tether import only_with, tethered
 from hora.base.errors import HoraError
 from hora.base.text import one_line
 from hora.stack import sandbox
@@ -92,9 +92,7 @@ def write_launcher(order: Order, scratch: Path, lease: Path) -> Path:
     """A script for the SDK to start in place of the client. It holds names of variables, never values."""
     writable = [] if order.read_only else [order.bench]
     confined = _confined([str(program())], writable, readable=[order.bench, scratch, *order.readable])
-    # The SDK can add to this process's variables, but not leave any out.
-    unwanted = sorted(os.environ.keys() - environment().keys() - {"CLAUDE_CODE_ENTRYPOINT"})
-    argv = ["env", *(part for name in unwanted for part in ("-u", name)), *tethered(confined, lease)]
+    argv = only_with([*environment(), "CLAUDE_CODE_ENTRYPOINT"], tethered(confined, lease))
     launcher = scratch / "claude"
     launcher.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n'))
     launcher.chmod(0o700)

@@ -5,18 +5,16 @@ costs a repair attempt, which makes it wrong for anything that the service or th
 """
 
 from collections import deque
-from datetime import datetime
 from typing import Any
 
 from claude_agent_sdk import AssistantMessage, Message, RateLimitEvent, ResultMessage, SystemMessage
 
+from hora.agents.blame import Blame
 from hora.agents.claude_client import login_remedy
 from hora.agents.order import Reply, Usage, WorkerFailed
-from hora.base.errors import HoraError, Paused
 from hora.base.text import one_line
 
 _TOKEN_KINDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-_GO_ON = "Run `hora` again {}; finished work is kept."
 
 
 class Outcome:
@@ -73,21 +71,18 @@ class Outcome:
 
     def _blame_service(self, said: str) -> None:
         error, status = self._error, self._status
+        blame = Blame("Claude", said, self._usage())
         if error == "authentication_failed" or status in (401, 403):
-            raise HoraError(f"Claude did not accept the login ({said}). {login_remedy()}")
+            raise blame.login(login_remedy())
         if error == "billing_error" or status == 402:
-            raise Paused(f"Claude's account cannot pay ({said}). {_GO_ON.format('once it has credit')}")
+            raise blame.credit()
         if error == "model_not_found" or status == 404:
-            raise HoraError(f"Claude does not offer the model ({said}). Choose one that your account has.")
+            raise blame.model()
         if error == "rate_limit" or status == 429:
-            if self._limited and self._resets_at:
-                reset = datetime.fromtimestamp(self._resets_at).astimezone()
-                when = f"after it resets at {reset:%Y-%m-%d %H:%M %Z}"
-                raise Paused(f"Claude's usage limit is reached. {_GO_ON.format(when)}")
-            raise Paused(f"Claude is limiting requests ({said}). {_GO_ON.format('later, or with fewer lanes')}")
+            raise blame.usage_limit(self._resets_at) if self._limited else blame.rate_limit()
         unanswered = status is None and (self._retrying or error in ("server_error", "unknown"))
         if unanswered or (status or 0) >= 500:
-            raise Paused(f"Claude's service is failing or out of reach ({said}). {_GO_ON.format('later')}")
+            raise blame.outage()
 
     def _usage(self) -> Usage:
         if self._result is None:

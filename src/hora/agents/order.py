@@ -1,8 +1,11 @@
 """What the flow gives an agent, and what it gets back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
+
+from hora.base.errors import Paused
 
 Role = Literal["planner", "implementer", "test-writer", "reviewer"]
 
@@ -21,6 +24,8 @@ class Order:
     folder: Path  # Where the worker works. It is inside `bench`.
     bench: Path  # Holds every repository, and the scratch space of the worker's own check.
     readable: tuple[Path, ...] = ()  # Folders outside the bench that the order points to.
+    # Records what a try cost that the service cut short. It may raise `Paused`, to forbid another.
+    charge: Callable[["Usage"], None] = field(default=lambda _: None, compare=False, repr=False)
 
     @property
     def read_only(self) -> bool:
@@ -51,6 +56,14 @@ class WorkerFailed(Exception):
         self.usage = usage or Usage()
 
 
+class ServicePaused(Paused):
+    """The service or the account stopped the worker. This costs no attempt, though it may have cost money."""
+
+    def __init__(self, message: str, usage: Usage, resets_at: float | None = None) -> None:
+        super().__init__(message)
+        self.usage, self.resets_at = usage, resets_at
+
+
 class Agent(Protocol):
     name: str
     live: bool  # Whether a model does the work now, and so needs the stack's tools installed on its bench.
@@ -58,6 +71,6 @@ class Agent(Protocol):
     async def run(self, order: Order) -> Reply:
         """Leaves the work in `order.folder`. Cancelling the call stops the worker.
 
-        Raises `WorkerFailed`, `HoraError` for a missing login, or `Paused` for a usage limit.
+        Raises `WorkerFailed`, `HoraError` for a missing login, or `ServicePaused` for a usage limit.
         """
         ...

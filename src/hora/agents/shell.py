@@ -6,6 +6,7 @@ refused to root and on some distributions. This one runs beside the client, unde
 
 import asyncio
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from hora.agents.order import Order
@@ -33,11 +34,15 @@ class Shell:
 
     async def run(self, command: str, seconds: float = DEFAULT_SECONDS) -> str:
         """What the worker is told: the output, then how the command ended."""
+        return await self.execute([shutil.which("bash") or "sh", "-c", command], seconds)  # Models write for bash.
+
+    async def execute(self, argv: Sequence[str], seconds: float = DEFAULT_SECONDS, *, shown: Path | None = None) -> str:
+        """`shown` is one more file that the command may read."""
         if self._closed:
             return "The order is over."
         lease = self._scratch / f"shell-{len(self._calls)}"
         lease.touch()
-        call = self._calls[lease] = asyncio.create_task(self._execute(command, lease))
+        call = self._calls[lease] = asyncio.create_task(self._execute(argv, lease, [shown] if shown else []))
         try:
             finished, _ = await asyncio.wait([call], timeout=seconds)
         finally:
@@ -52,11 +57,10 @@ class Shell:
             lease.unlink(missing_ok=True)
         await asyncio.gather(*self._calls.values(), return_exceptions=True)
 
-    async def _execute(self, command: str, lease: Path) -> str:
+    async def _execute(self, argv: Sequence[str], lease: Path, shown: Sequence[Path]) -> str:
         order = self._order
-        # Models write for bash.
-        argv = [shutil.which("bash") or "sh", "-c", command]
-        confined = sandbox.confine(argv, profile="gate", writable=[order.bench], readable=order.readable)
+        writable, readable = [] if order.read_only else [order.bench], [order.bench, *order.readable, *shown]
+        confined = sandbox.confine(argv, profile="gate", writable=writable, readable=readable)
         output = _Output()
         transport, _ = await asyncio.get_running_loop().subprocess_exec(
             lambda: output,

@@ -8,7 +8,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,11 @@ from pathlib import Path
 def tethered(argv: Sequence[str], lease: Path) -> list[str]:
     """The command to start, as a direct child of this process. Deleting `lease` ends its process group."""
     return [sys.executable, "-I", "-S", __file__, str(os.getpid()), str(lease), *argv]
+
+
+def only_with(variables: Collection[str], argv: Sequence[str]) -> list[str]:
+    """The command without this process's other variables, for an SDK that can add to them but not leave any out."""
+    return ["env", *(part for name in sorted(os.environ.keys() - set(variables)) for part in ("-u", name)), *argv]
 
 
 def _supervise(parent: int, lease: Path, argv: Sequence[str]) -> int:
