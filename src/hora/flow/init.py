@@ -15,8 +15,9 @@ from hora.stack.packs import DEFAULT_PACKS, find_pack
 _TEMPLATE = Path(str(files("hora.flow") / "template"))
 _PLACES = {
     "README.md": "README.md",
-    "settings.toml": ".hora/settings.toml",
-    "editor-skill.md": f"{skills.FOLDER}/hora/SKILL.md",
+    ".hora/settings.toml": "settings.toml",
+    f"{skills.FOLDER}/hora/SKILL.md": "editor-skill.md",  # For Claude Code.
+    ".agents/skills/hora/SKILL.md": "editor-skill.md",  # For Codex and Cursor.
 }
 _EDITOR_SETTINGS = ".claude/settings.json"
 # Claude Code asks the person before each of these, whatever it is otherwise allowed. The second form of a command
@@ -47,7 +48,7 @@ def init(root: Path, pack_names: Sequence[str] = DEFAULT_PACKS) -> None:
         raise HoraError(f"{root} is a file. Name a folder for the project.")
     if not shutil.which("git"):
         raise HoraError("git is not on PATH. Install git 2.38 or later.")
-    wanted = {place: read_text(_TEMPLATE / name) for name, place in _PLACES.items()}
+    wanted = {place: read_text(_TEMPLATE / name) for place, name in _PLACES.items()}
     for name, opening in (("README.md", read_text(_TEMPLATE / "handbook.md")), ("stack.toml", "")):
         parts = [read_text(path) for pack in packs if (path := pack.folder / "handbook" / name).exists()]
         wanted[f"{handbook.FOLDER}/{name}"] = "\n".join(filter(None, [opening, *parts]))

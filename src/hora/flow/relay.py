@@ -6,8 +6,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from hora.agents.mailbox import Mailbox
 from hora.base.errors import HoraError
@@ -17,7 +19,7 @@ from hora.flow.interview.waiting import unheard, waiting_questions, waiting_sect
 from hora.flow.standing import open_version
 from hora.flow.status import open_questions
 from hora.records.dialogue import Dialogue
-from hora.records.store import Store
+from hora.records.store import Busy, Store
 
 WAIT_SECONDS = 25
 _STARTED_BY_NEXT = "HORA_RELAY"
@@ -33,6 +35,8 @@ def reporting_end(store: Store, done: str) -> Iterator[None]:
 
     try:
         yield
+    except Busy:  # Two were started at once, and the other will leave word.
+        raise
     except Exception as error:
         known = isinstance(error, HoraError)
         message = str(error) if known else f"The engine failed: {error!r}. Its log is {store.cache / 'engine.log'}."
@@ -87,7 +91,7 @@ def _ending(store: Store) -> dict[str, Any] | None:
     if not path.exists():
         return None
     ended = json.loads(read_text(path))
-    path.unlink()
+    path.unlink(missing_ok=True)
     if ended["exit"] == 3:
         waiting = _for_person(store)
         if waiting["questions"] or waiting["sections"]:
@@ -98,15 +102,27 @@ def _ending(store: Store) -> dict[str, Any] | None:
 
 
 def next_for_editor(store: Store, options: Sequence[str], *, again: bool) -> dict[str, Any]:
-    mailbox, started, deadline = Mailbox(store.cache / "mailbox"), None, time.monotonic() + WAIT_SECONDS
+    mailbox, deadline = Mailbox(store.cache / "mailbox"), time.monotonic() + WAIT_SECONDS
     mailbox.hear()
     if again:
         mailbox.take_back()
+        (mailbox.path / "ended.json").unlink(missing_ok=True)  # It was meant for an editor that has closed.
+    # One call at a time: that of a shell which timed out may still be running.
+    with suppress(Timeout), FileLock(mailbox.path / "next.lock", timeout=WAIT_SECONDS):
+        if news := _await_news(store, mailbox, options, deadline):
+            return news
+    return {"state": "wait", "out": mailbox.out(store.holder()), "questions": _questions(store)}
+
+
+def _await_news(store: Store, mailbox: Mailbox, options: Sequence[str], deadline: float) -> dict[str, Any] | None:
+    started = None
     while time.monotonic() < deadline:
         if engine := store.holder():
             if mailbox.leasable(engine):
+                questions = _questions(store)  # Before leasing, so that little can come between a lease and its news.
                 time.sleep(0.3)  # Orders come in bursts.
-                return {"state": "orders", "orders": mailbox.lease(engine), "questions": _questions(store)}
+                if orders := mailbox.lease(engine):
+                    return {"state": "orders", "orders": orders, "questions": questions}
         elif started is None or started.poll() is not None:
             if ending := _ending(store):
                 return ending
@@ -114,4 +130,4 @@ def next_for_editor(store: Store, options: Sequence[str], *, again: bool) -> dic
                 raise HoraError(f"The engine ended with {started.returncode}. Its log is {store.cache / 'engine.log'}.")
             started = _start(store, options)
         time.sleep(0.1)
-    return {"state": "wait", "questions": _questions(store)}
+    return None
