@@ -75,10 +75,10 @@ def _refusal(lane: Lane, faults: dict[str, str]) -> SendBack:
 
 
 async def _test_merge(lane: Lane, step: Step) -> Intent | None:
-    """Nothing if the lane conflicts with what has landed since it caught up."""
+    """Nothing if merging with what has landed since the lane caught up needs a worker, or the network."""
     run, landed, heads = lane.run, Landed.now(lane.run), lane.heads()
     merges = {name: merge(run, name, heads[name], tip) for name, tip in landed.tips.items()}
-    if any(merged.conflicts for merged in merges.values()):
+    if any(merged.conflicts or merged.relock for merged in merges.values()):
         return None
     scope = replace(lane.whole_scope(landed), release_data=await release_data(run, landed.tips))
     message, started = lane.message(f"Accept #{lane.feature.id}: {lane.feature.title}"), time.monotonic()

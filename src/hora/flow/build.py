@@ -16,6 +16,8 @@ from hora.flow.plan import plan_feature, write_plan
 from hora.flow.run import Event, Parked, Run, SendBack
 from hora.flow.standing import WITHDRAWAL, Step
 
+INBOX_SECONDS = 0.5  # How often a run looks for a person's answers.
+
 
 def _called_for(lane: Lane, step: Step) -> bool:
     """Whatever the spec says, a checkpoint runs when work is sent back to it, and the audit after any backend code."""
@@ -85,24 +87,26 @@ class Builder:
         return [*standing.features[name].depends, *free, *({WITHDRAWAL} & standing.features.keys() - {name})]
 
     def _ready(self) -> Iterator[Step]:
-        """The spec gate needs no lane, so every feature's questions are asked early."""
-        lanes, parked = self.run.settings.lanes, self.standing.parked()
-        busy = {step.feature for step in self.running.values() if step.number > 2}
+        """The spec gate needs no lane, so every feature's questions are asked early. It takes no more features
+        at once than there are workers, or its orders would queue ahead of all the lanes'."""
+        settings, standing, parked = self.run.settings, self.standing, self.standing.parked()
+        running = set(self.running.values())
+        busy = {step.feature for step in running if step.number > 2}
+        reading = sum(step.number <= 2 for step in running)
         waiting = [name for name in self.order if name not in self.accepted and name not in parked]
         for name in sorted(waiting, key=lambda name: self.lanes[name].landed is None):
-            founded = self.accepted.issuperset(self._awaited(name))
-            may_build = founded and (name in busy or len(busy) < lanes)
-            if not may_build and (
-                lanes == 1 or self.standing.task(name).state("2") == self.standing.task(name).state("1") == "passed"
-            ):
+            may_build = (name in busy or len(busy) < settings.lanes) and self.accepted.issuperset(self._awaited(name))
+            confirmed = standing.task(name).state("1") == standing.task(name).state("2") == "passed"
+            if not (may_build if confirmed else reading < settings.workers and (may_build or settings.lanes > 1)):
                 continue
-            for step in self.standing.next_steps(name):
-                if (
-                    step not in self.running.values()
-                    and (may_build or step.number <= 2)
-                    and (lanes > 1 or not self.running)
-                ):
-                    busy |= {name} if step.number > 2 else set()
+            for step in standing.next_steps(name):
+                if settings.lanes == 1 and self.running:
+                    return
+                if step.number <= 2 and step not in running and reading < settings.workers:
+                    reading += 1
+                    yield step
+                elif step.number > 2 and step not in running and may_build:
+                    busy.add(name)
                     yield step
 
     async def _work(self, step: Step) -> None:
@@ -154,7 +158,7 @@ class Builder:
                         self.running[asyncio.create_task(self._work(step))] = step
                 if not self.running:
                     break
-                done, _ = await asyncio.wait(self.running, timeout=0.5, return_when=asyncio.FIRST_COMPLETED)
+                done, _ = await asyncio.wait(self.running, timeout=INBOX_SECONDS, return_when=asyncio.FIRST_COMPLETED)
                 for task in done:
                     del self.running[task]
                     self.stopping.discard(task)

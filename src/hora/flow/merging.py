@@ -1,7 +1,8 @@
 """Bringing a lane up to date with the release branches."""
 
 import re
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from hora.agents.reports import Report
 from hora.base.errors import NeedsPerson
@@ -10,19 +11,47 @@ from hora.flow.intake import seek_ruling
 from hora.flow.lane import Landed, Lane
 from hora.flow.needs import post_question
 from hora.flow.orders import commission
+from hora.flow.relocking import relock
 from hora.flow.run import Parked, Rejected, Run
 from hora.flow.standing import Step
+from hora.gates.verdict import Fault
 from hora.repos.git import Merge
+from hora.stack.handbook import PathKind
 
 _MARKER = re.compile(r"^(<{7}|>{7}) ", re.MULTILINE)
 
 
-def merge(run: Run, name: str, ours: str, theirs: str) -> Merge:
-    """Generated files are never merged by hand: they are regenerated afterwards."""
-    repo = run.repos[name]
-    merged = repo.merge(ours, theirs)
-    generated = [path for path in merged.conflicts if run.origins[name].holds(path, "generated")]
-    return Merge(repo.take(merged.tree, theirs, generated), tuple(p for p in merged.conflicts if p not in generated))
+@dataclass(frozen=True)
+class Merged(Merge):
+    """Its conflicts are those that need a worker."""
+
+    relock: bool  # Both sides have changed the dependencies.
+    regenerate: bool  # Both sides have changed generated files.
+
+
+def merge(run: Run, name: str, ours: str, theirs: str) -> Merged:
+    """What a command writes is never merged by hand: it is written again afterwards."""
+    repo, origin = run.repos[name], run.origins[name]
+    merged, base = repo.merge(ours, theirs), repo.merge_base(ours, theirs)
+
+    def both_changed(kind: PathKind) -> bool:
+        return all(any(origin.holds(path, kind) for path in repo.changes(base, side)) for side in (ours, theirs))
+
+    written = [path for path in merged.conflicts if origin.holds(path, "generated", "dependencies")]
+    conflicts = tuple(path for path in merged.conflicts if path not in written)
+    tree = repo.take(merged.tree, theirs, written)
+    return Merged(tree, conflicts, both_changed("dependencies"), both_changed("generated"))
+
+
+async def _regenerate(lane: Lane, name: str, tree: str, landed: Landed) -> str:
+    """Another repository's gates may boot this one before any of its own has regenerated it."""
+    run, repo = lane.run, lane.run.repos[name]
+    async with run.lab.bench({name: repo.commit(tree, [lane.head(name)], "Merged\n")}) as bench:
+        with suppress(Fault):  # The next gate meets the same fault, and has a worker to tell.
+            fresh = await run.lab.regenerate(bench, name, landed.scope(run, lane.promise(landed)))
+            paths = [path for path in repo.changes(tree, fresh) if run.origins[name].holds(path, "generated")]
+            return repo.take(tree, fresh, paths)
+    return tree
 
 
 async def _resolve(lane: Lane, step: Step, name: str, merged: Merge) -> str:
@@ -86,6 +115,10 @@ async def catch_up(lane: Lane, step: Step) -> None:
             repo.move(lane.branch, tip, head)
         elif not repo.contains(head, tip):
             merged = merge(run, name, head, tip)
-            tree = await _resolve(lane, step, name, merged) if merged.conflicts else merged.tree
+            tree = await relock(lane, name, tip, merged.tree) if merged.relock else merged.tree
+            if merged.conflicts:
+                tree = await _resolve(lane, step, name, Merge(tree, merged.conflicts))
+            if merged.regenerate:
+                tree = await _regenerate(lane, name, tree, landed)
             lane.advance(name, repo.commit(tree, [head, tip], lane.message(f"Catch up with {run.release}")))
     lane.landed = landed

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -31,7 +31,7 @@ class Step:
     """A checkpoint of one feature, in one repository."""
 
     feature: str
-    checkpoint: Checkpoint
+    checkpoint: Checkpoint = field(compare=False)  # The key names it, and is far quicker to hash.
     repository: str
     key: str
 
@@ -100,6 +100,7 @@ class Standing:
             for part, kinds in _SHARED.items()
         }
         self._steps: dict[str, list[Step]] = {}
+        self._accepted: dict[str, list[tuple[bool | None, dict[str, str]]]] = {}  # With the entries that it rested on.
 
     @classmethod
     def read(cls, store: Store) -> "Standing":
@@ -222,9 +223,17 @@ class Standing:
         return states
 
     def accepted(self, feature: str) -> bool:
-        if feature not in self.inherited and self.task(feature).state("18") != "passed":
+        if feature in self.inherited:
+            return True
+        if (task := self.task(feature)).state("18") != "passed":
             return False
-        return all(state in ("passed", "not-applicable") for state in self.states(feature).values())
+        # Every landing asks this of every feature, so a yes is kept for as long as its grounds are the same.
+        entries = (*(task.tick(step.key) for step in self.steps(feature)), *task.criteria().values())
+        if self._accepted.get(feature) == [(entry.checked, entry.fields) for entry in entries]:
+            return True
+        if accepted := all(state in ("passed", "not-applicable") for state in self.states(feature).values()):
+            self._accepted[feature] = [(entry.checked, dict(entry.fields)) for entry in entries]
+        return accepted
 
     def parked(self) -> set[str]:
         asked = {question.feature for question in self.questions.open()}

@@ -2,13 +2,16 @@
 
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from hora.base.errors import HoraError
+from hora.repos.memo import OBJECT_ID, Memo, is_timeless
 
 _TRANSPORT = ("GIT_SSH", "GIT_ASKPASS", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_EXEC_PATH")
 _SETTINGS = (
@@ -35,9 +38,24 @@ class Merge:
 class Repo:
     path: Path
 
+    @cached_property
+    def _answers(self) -> Memo[subprocess.CompletedProcess[str]]:
+        return Memo(8_000_000)  # Characters.
+
+    @cached_property
+    def _listings(self) -> Memo[dict[str, str]]:
+        return Memo(300_000)  # Paths.
+
+    @cached_property
+    def _made(self) -> dict[str, tuple[str, tuple[str, ...]]]:
+        """The tree and parents of each commit that was made here."""
+        return {}
+
     def run(
         self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None, allow: Collection[int] = (0,)
     ) -> subprocess.CompletedProcess[str]:
+        if (known := self._answers.get(args)) and known.returncode in allow:
+            return known
         # An editor's git, or that of a run which was just killed, holds its locks for a moment.
         for pause in (0.05, 0.2, 0.5, 1, 0):
             done = self._run(args, stdin, env or {})
@@ -47,6 +65,9 @@ class Repo:
         if done.returncode not in allow:
             command = next((word for word in args if word[0] != "-" and "=" not in word), args[0])
             raise HoraError(f"`git {command}` failed in {self.path}: {(done.stderr or done.stdout).strip()}")
+        # An object that is missing now may be fetched later.
+        if is_timeless(args) and not env and done.returncode <= (args[0] != "rev-parse"):
+            self._answers.keep(args, done, 500 + len(done.stdout))
         return done
 
     def _run(self, args: Sequence[str], stdin: str, env: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
@@ -94,10 +115,14 @@ class Repo:
         return self.run("rev-parse", "--verify", "--quiet", revision, allow=(0, 1)).stdout.strip()
 
     def tip(self, branch: str) -> str:
+        # A branch that has moved lately is a file, which outranks the packed list. Git is asked about the others.
+        with suppress(OSError, UnicodeDecodeError):
+            if OBJECT_ID.fullmatch(found := (self.path / f".git/refs/heads/{branch}").read_text("ascii").strip()):
+                return found
         return self.resolve(f"refs/heads/{branch}")
 
     def tree(self, commit: str) -> str:
-        return self.git("rev-parse", f"{commit}^{{tree}}")
+        return self._made[commit][0] if commit in self._made else self.git("rev-parse", f"{commit}^{{tree}}")
 
     def current_branch(self) -> str:
         return self.run("symbolic-ref", "--quiet", "--short", "HEAD", allow=(0, 1)).stdout.strip()
@@ -107,6 +132,10 @@ class Repo:
         self.git("update-ref", f"refs/heads/{branch}", new, old)
 
     def contains(self, commit: str, ancestor: str) -> bool:
+        if commit in self._made and ancestor in (commit, *self._made[commit][1]):
+            return True
+        if ancestor in self._made and commit in self._made[ancestor][1]:
+            return False
         return self.run("merge-base", "--is-ancestor", ancestor, commit, allow=(0, 1, 128)).returncode == 0
 
     def merge_base(self, one: str, other: str) -> str:
@@ -118,16 +147,26 @@ class Repo:
         return Merge(tree, tuple(dict.fromkeys(conflicts)))
 
     def commit(self, tree: str, parents: Iterable[str], message: str) -> str:
-        flags = [word for parent in dict.fromkeys(parents) for word in ("-p", parent)]
-        return self.git("commit-tree", tree, *flags, stdin=message, env=self._identity)
+        parents = tuple(dict.fromkeys(parents))
+        flags = [word for parent in parents for word in ("-p", parent)]
+        commit = self.git("commit-tree", tree, *flags, stdin=message, env=self._identity)
+        if all(map(OBJECT_ID.fullmatch, (tree, *parents))):
+            self._made[commit] = (tree, parents)
+        return commit
 
-    def files(self, commit: str) -> dict[str, str]:
+    def files(self, commit: str) -> Mapping[str, str]:
         """Each path with its mode and blob."""
+        if (known := self._listings.get(commit)) is not None:
+            return known
         rows = (row.split("\t", 1) for row in self.run("ls-tree", "-rz", commit).stdout.split("\0") if row)
-        return {path: f"{meta.split()[0]} {meta.split()[2]}" for meta, path in rows}
+        # Commits share most of their files, so their listings share the strings.
+        files = {sys.intern(path): sys.intern(meta[:7] + meta.rpartition(" ")[2]) for meta, path in rows}
+        return self._listings.keep(commit, files, len(files) + 1) if OBJECT_ID.fullmatch(commit) else files
 
     def changes(self, old: str, new: str) -> dict[str, str]:
         """Each changed path with `A`, `M`, `T` or `D`."""
+        if old in self._made and self._made[old][0] == new:
+            return {}
         words = self.run("diff-tree", "-r", "-z", "--no-renames", "--name-status", old, new, "--").stdout.split("\0")
         return dict(zip(words[1::2], words[0::2], strict=False))
 
