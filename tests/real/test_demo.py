@@ -1,0 +1,22 @@
+"""`hora demo`, from an empty folder to a verified release."""
+
+import pytest
+from fixture.project import Project
+
+pytestmark = [pytest.mark.demo, pytest.mark.xdist_group("real")]
+
+
+def test_every_feature_and_the_sweep_are_accepted(demo):
+    status = Project(demo.root).status()
+    accepted = {feature["id"]: feature["accepted"] for feature in (*status["features"], status["sweep"])}
+    assert accepted == dict.fromkeys(["sign-in", "room-booking", "lost-and-found", "_sweep"], True)
+
+
+def test_it_says_that_it_is_a_replay_and_how_to_open_the_app(demo):
+    assert "This is a replay." in demo.output
+    assert demo.output.rstrip().endswith(f"-C {demo.root} preview")
+
+
+def test_a_fresh_clone_of_it_is_verified(demo, tmp_path):
+    done = demo.clone(tmp_path / "clone").hora("verify")
+    assert (done.returncode, "Version 1.0.0 is verified" in done.stdout) == (0, True), done.stdout + done.stderr
