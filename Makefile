@@ -3,7 +3,7 @@ PYTHON ?= python3
 DEMO ?= demo
 BIN := .venv/bin
 
-.PHONY: demo test test-full lint install lock
+.PHONY: bench demo test test-full lint install lock
 
 demo: install
 	$(BIN)/hora demo $(DEMO)
@@ -13,6 +13,9 @@ test: lint
 
 test-full: lint
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+bench: install
+	PYTHONPATH=tests $(BIN)/python -m benchmarks
 
 lint: install
 	$(BIN)/ruff check

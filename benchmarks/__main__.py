@@ -1,0 +1,3 @@
+from benchmarks.targets import main
+
+main()
