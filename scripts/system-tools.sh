@@ -21,6 +21,12 @@ has_browser() {
     "$bin/python" -c 'import sys; from hora.stack.browser import find_browser; sys.exit(not find_browser())'
 }
 
+# Where it can be had without a password, the headless shell is preferred: browser gates are much quicker in it.
+if command -v apt-get >/dev/null && ! command -v chromium-headless-shell >/dev/null && [ ! -e .venv/shell-tried ]; then
+    touch .venv/shell-tried
+    system_install chromium-headless-shell -n 2>/dev/null || true
+fi
+
 if ! has_browser; then
     echo "Installing Chromium…"
     if ! "$bin/playwright" install --with-deps --no-shell chromium >.venv/playwright.log 2>&1; then

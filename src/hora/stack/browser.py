@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 
 REMEDY = "Install Chromium with your system's packages, or run `playwright install chromium`."
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+# The headless shell is the same engine without the windows, and opens a page in a third of the time.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 
 @cache
