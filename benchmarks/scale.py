@@ -81,10 +81,11 @@ def grown(root: Path, features: int, files: int) -> Project:
 
 def time_command(root: Path, *args: str) -> tuple[float, float]:
     """The medians of seven runs: by the clock, and in processor time."""
-    runs = []
+    # An installed program has its bytecode, so the first run writes it, whatever this shell prefers.
+    runs, env = [], os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(root.parent / "bytecode")}
     for _ in range(7):
         started = time.monotonic()
-        with subprocess.Popen([sys.executable, *args], cwd=root, stdout=subprocess.DEVNULL) as process:
+        with subprocess.Popen([sys.executable, *args], cwd=root, env=env, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         assert status == 0, args
         runs.append((time.monotonic() - started, usage.ru_utime + usage.ru_stime))
