@@ -130,6 +130,7 @@ def test_a_usage_limit_with_a_far_or_unknown_reset_pauses(desk):
     assert named == (desk.agent != "acp")  # The protocol carries no reset time.
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("desk", ["claude", CODEX], indirect=True)
 def test_a_usage_limit_is_waited_out(desk):
     refusal, variables = usage_limit(desk, reset := int(time.time()) + 5)
