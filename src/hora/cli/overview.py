@@ -97,5 +97,5 @@ def _advice(facts: dict[str, Any]) -> str:
     if facts.get("revisions"):
         return f"The answer to {', '.join(facts['revisions'])} is not in the spec yet. `hora` goes on from here."
     if facts["sweep"]["accepted"]:
-        return f"Version {facts['version']} is accepted. Try it with `hora preview`."
+        return f"Version {facts['version']} is accepted. Try it with `hora preview`, and ship it with `hora release`."
     return "`hora` goes on from here."

@@ -83,10 +83,6 @@ def run(root: Path, phases: Collection[Phase], **given: Any) -> None:
     _conduct(root, Options(**given), phases, person)
 
 
-def specify(root: Path, **given: Any) -> None:
-    run(root, ["spec"], **given)
-
-
 def demo(folder: Path, lanes: int | None) -> None:
     root = folder.resolve()
     example.prepare(root)

@@ -1,4 +1,4 @@
-"""`hora verify` and `hora waive`."""
+"""`hora verify`, `hora release` and `hora waive`."""
 
 import json
 import textwrap
@@ -12,6 +12,7 @@ from hora.cli.terminal import say
 from hora.flow.decisions import decide
 from hora.flow.interview.draft import standing_of
 from hora.flow.person import person_name
+from hora.flow.release import release as release_version
 from hora.flow.status import waiver_facts
 from hora.flow.verify import verdict
 from hora.records.inbox import Decision
@@ -41,6 +42,13 @@ def verify(store: Store, *, audit: bool, as_json: bool) -> None:
     print(json.dumps(facts, indent=2, ensure_ascii=False)) if as_json else _show(found)
     if found.gaps:
         raise CheckFailed(f"Version {found.version} is not verified: {count(len(found.gaps), 'gap')}.")
+
+
+def release(store: Store) -> None:
+    say(("Verifying the release branches first…", "dim"))
+    released = release_version(store)
+    _show(released)
+    say(f"It is merged into each trunk, and tagged {released.version}. Nothing was pushed.")
 
 
 def _last_day(until: str) -> str:

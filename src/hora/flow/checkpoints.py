@@ -145,7 +145,7 @@ CHECKPOINTS = (
     )),
     Checkpoint(15, "UI", "frontend", (14,), applies=lambda s: s.screens, otherwise=_NO_SCREEN, stages=(
         Stage("ui", "implementer", "Frontend: building screens, forms and their states, with visual design, "
-              "accessibility and session handling", ("screens", "lint"), units="screens"),
+              "accessibility and session handling", ("screens", "tests", "lint"), units="screens"),
     )),
     Checkpoint(16, "Wire the data in", "frontend", (9, 15), reads="criteria",
                applies=lambda s: s.proves or s.screens, otherwise="no frontend criterion or screen is declared",

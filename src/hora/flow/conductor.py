@@ -35,6 +35,7 @@ from hora.flow.settings import Settings, load_settings
 from hora.flow.setup import setup
 from hora.flow.standing import SWEEP, Standing, open_version
 from hora.flow.waiving import mark_waived
+from hora.flow.trunks import follow_trunks
 from hora.records.dialogue import Dialogue
 from hora.records.store import Store
 from hora.stack import skills
@@ -88,6 +89,7 @@ async def _go_on(run: Run, phases: Collection[Phase]) -> None:
         run.store.commit("Finish a landing that was cut short")
     if {"build", "accept"} & set(phases):
         ask_consent(run)
+    follow_trunks(run)
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return
     run.skills = await match_skills(desk, "building", {name: stage.work for name, stage in STAGES.items()})

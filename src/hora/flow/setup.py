@@ -9,6 +9,7 @@ from hora.flow.accept import tests_that_ran
 from hora.flow.lane import Landed
 from hora.flow.measuring import faults_of, measure_whole
 from hora.flow.run import Event, Run
+from hora.flow.trunks import trunk_of
 from hora.records.landed import save_accepted_tests
 from hora.records.page import as_text
 from hora.spec.model import Repository
@@ -44,10 +45,8 @@ def _open_release(run: Run, name: str) -> None:
     """Cuts the release branch from the trunk."""
     repo = run.repos[name]
     if not repo.tip(run.release):
-        trunk = re.search(r"^Trunk: `(.+)`", run.store.read(f"tree/{name}.md"), re.MULTILINE)
-        start = repo.resolve(f"refs/remotes/origin/{run.release}") or repo.tip(
-            trunk[1] if trunk else repo.current_branch()
-        )
+        trunk = trunk_of(run, name) or repo.current_branch()
+        start = repo.resolve(f"refs/remotes/origin/{run.release}") or repo.tip(trunk)
         if not start:
             raise HoraError(f"{repo.path} has no branch with a commit checked out. Check out its trunk.")
         repo.move(run.release, start, "")

@@ -43,7 +43,8 @@ def run_suite(
                 env = stack.enter_context(site.app(checkout, api)) if frontend and suite == "live_test" else api.env
             else:
                 env = {**site.empty_data(), **({"HORA_STUB": site.write(site.own.fragment)} if stub else {})}
-            report, process = processes.produce(checkout, suite, {**env, **({"HORA_SELECT": select} if select else {})})
+            hints = {"HORA_SELECT": select, "HORA_NO_WORKER": "" if worker else "1"}
+            report, process = processes.produce(checkout, suite, {**env, **{k: v for k, v in hints.items() if v}})
             read = read_cases(report, checkout.origin.assertion)
             # Some runners list the tests that a selection leaves out as skipped.
             read = [c for c in read if not select or c.outcome != "was skipped" or set(c.ids) & set(select.split("|"))]
