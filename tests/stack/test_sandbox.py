@@ -26,12 +26,8 @@ def home(tmp_path, monkeypatch):
 def run(home):
     def run(profile, script, writable=(), readable=()):
         bench = home / "my bench"
-        argv = sandbox.confine(
-            ["sh", "-c", script], profile=profile, writable=[bench, *writable], readable=readable
-        )
-        done = subprocess.run(
-            argv, env=sandbox.environment(profile), cwd=bench, capture_output=True, text=True
-        )
+        argv = sandbox.confine(["sh", "-c", script], profile=profile, writable=[bench, *writable], readable=readable)
+        done = subprocess.run(argv, env=sandbox.environment(profile), cwd=bench, capture_output=True, text=True)
         return done.stdout + done.stderr
 
     return run
@@ -101,9 +97,7 @@ def test_home_shows_toolchains_and_nothing_else(run, home, monkeypatch):
     put(home / "sdk/lib/word", "one\n")
     put(home / "sdk/bin/first", "#!/bin/sh\ncat ~/sdk/lib/word\n")
     put(home / ".local/share/tools/second/lib/word", "two\n")
-    second = put(
-        home / ".local/share/tools/second/bin/second", "#!/bin/sh\ncat ~/.local/share/*/*/lib/word\n"
-    )
+    second = put(home / ".local/share/tools/second/bin/second", "#!/bin/sh\ncat ~/.local/share/*/*/lib/word\n")
     put(home / ".local/lib/word", "")
     (home / ".local/bin").mkdir()
     (home / ".local/bin/second").symlink_to(second)

@@ -49,14 +49,14 @@ def answer(store: Store, question_id: str | None, text: str | None, relayed: boo
 
 
 def _offer_revision(store: Store) -> None:
-    from hora.cli.running import specify
+    from hora.cli.running import run
 
     if load_settings(store.root).agent == "claude" and prompt("Have it written into the spec now? [Y/n] ") in (
         "",
         "y",
         "Y",
     ):
-        specify(store.root, unattended=False)
+        run(store.root, ["spec"], unattended=False)
 
 
 def relay(

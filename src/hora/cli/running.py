@@ -16,11 +16,13 @@ from hora.cli.terminal import say
 from hora.flow import demo as example
 from hora.flow.conductor import PHASES, Options, Phase, conduct
 from hora.flow.interview.progress import full_status
+from hora.flow.notify import notifying
 from hora.flow.person import Absent, Person
 from hora.flow.preflight import probe_everything
 from hora.flow.preview import previewing
 from hora.flow.relay import reporting_end
 from hora.flow.run import Event
+from hora.flow.settings import load_settings
 from hora.flow.standing import SWEEP
 from hora.records.store import Store
 
@@ -67,8 +69,8 @@ def _conduct(root: Path, options: Options, phases: Collection[Phase], person: Pe
         done = "The spec is approved. `hora` builds it."
 
     try:
-        with reporting_end(Store(root), done):
-            conduct(root, options, phases, person, Progress())
+        with reporting_end(Store(root), done), notifying(load_settings(root).notify, root, Progress()) as tell:
+            conduct(root, options, phases, person, tell)
     except (NeedsPerson, Paused):
         account()
         raise

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from hora.agents.reports import Breaks
@@ -100,7 +101,8 @@ def _require_allowance(lane: Lane, step: Step, stage: Stage, failure: str) -> No
         ask(lane, "stuck", title, f"The last failure:\n\n{failure}", ["Try again"])
 
 
-async def run_stage(lane: Lane, step: Step, stage: Stage) -> None:
+async def run_stage(lane: Lane, step: Step, stage: Stage, on_pass: Callable[[], None] = lambda: None) -> None:
+    """What `on_pass` notes in the task is saved in one write with the pass, so that no kill can part them."""
     task, detail = lane.task, _detail(lane, step, stage)
 
     def log(outcome: Outcome, text: str, attempt: int = 0) -> None:
@@ -114,6 +116,8 @@ async def run_stage(lane: Lane, step: Step, stage: Stage) -> None:
         if outcome in ("failed", "asked"):
             write_text(detail, text)
         task.log(one_line(text, 400), outcome, **fields)
+        if outcome == "passed":
+            on_pass()
         task.save()
         if outcome == "failed":
             lane.run.tell(Event("failed", one_line(text, 300), step.feature, step.title))
@@ -187,9 +191,7 @@ async def run_stages(lane: Lane, step: Step) -> None:
     for stage in stages_of(step):
         done = list(filter(None, tick["done"].split(", ")))
         if stage.name not in done and _wanted(lane, step, stage):
-            await run_stage(lane, step, stage)
-            tick.update(False, done=", ".join([*done, stage.name]))
-            lane.task.save()
+            await run_stage(lane, step, stage, partial(tick.update, False, done=", ".join([*done, stage.name])))
     audited = "none" if lane.task.tick("8")["n/a"] else lane.task.tick("8")["code"]
     if step.number == 17 and audited and audited != lane.code_digest(step.repository):
         raise SendBack(8, "The backend's code has changed since its audit.", quiet=True)

@@ -8,8 +8,7 @@ from typing import Literal
 
 from hora.agents.editor import EditorAgent
 from hora.agents.mailbox import Mailbox
-from hora.agents.order import Agent
-from hora.agents.replay import Recording, ReplayAgent
+from hora.agents.replay import Recording
 from hora.base.errors import HoraError, NeedsPerson
 from hora.flow import demo, preflight
 from hora.flow.accept import finish_landing
@@ -31,11 +30,11 @@ from hora.flow.matching import match_skills
 from hora.flow.person import Person
 from hora.flow.plan import plan
 from hora.flow.run import Event, Run, Session
-from hora.flow.settings import Settings, load_settings
+from hora.flow.settings import load_settings
 from hora.flow.setup import setup
 from hora.flow.standing import SWEEP, Standing, open_version
-from hora.flow.waiving import mark_waived
 from hora.flow.trunks import follow_trunks
+from hora.flow.waiving import mark_waived
 from hora.records.dialogue import Dialogue
 from hora.records.store import Store
 from hora.stack import skills
@@ -52,23 +51,6 @@ class Options:
     lanes: int | None = None
     budget: float | None = None
     recording: Path | None = None  # Played back by `replay`. With a live agent, played back and extended.
-
-
-def _agent(store: Store, settings: Settings, recording: Recording | None) -> Agent:
-    live: Agent
-    if settings.agent == "replay":
-        if recording is None or not recording.path.is_dir():
-            raise HoraError("The replay agent needs a recording. Name its folder with `--record DIR`.")
-        return ReplayAgent(recording)
-    if settings.agent == "editor":
-        live = EditorAgent(Mailbox(store.cache / "mailbox"))
-    elif settings.agent == "claude":
-        from hora.agents.claude import ClaudeAgent
-
-        live = ClaudeAgent(models={str(role): model for role, model in settings.models.items()})
-    else:
-        raise HoraError(f"There is no agent called {settings.agent!r}. Use claude, editor or replay.")
-    return ReplayAgent(recording, live) if recording else live
 
 
 def _refresh_skills(run: Run) -> None:
@@ -167,15 +149,16 @@ def conduct(
     played = options.recording or (demo.RECORDING if settings.agent == "replay" and demo.is_demo(root) else None)
     recording = Recording(played) if played else None
     with store.locked():
-        agent = _agent(store, settings, recording)
+        mailbox = Mailbox(store.cache / "mailbox")
+        agent = settings.choice.build(recording, lambda: EditorAgent(mailbox), lambda text: tell(Event("note", text)))
         standing = standing_of(store := Store(root))  # Again, now that no other run can be writing.
 
         def session() -> Session:
             return Session(store, settings, agent, tell, recording if agent.live else None)
 
         building = not set(phases) <= {"spec", "setup"} and not all(map(standing.accepted, standing.features))
-        if settings.agent == "claude" and (interviewing or building or _revisions_due(standing)):
-            preflight.require([preflight.probe_login()])
+        if interviewing or building or _revisions_due(standing):
+            preflight.require(preflight.probe_logins(settings))
         if interviewing:
             _require_no_doubt(store, person)
         if interviewing and played == demo.RECORDING and not agent.live and demo.is_demo(root):

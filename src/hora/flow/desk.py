@@ -10,13 +10,14 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
-from hora.agents.order import Order, Reply, Role, WorkerFailed
+from hora.agents.order import Order, Reply, Role, Usage, WorkerFailed
 from hora.agents.reports import Report, schema_of
 from hora.base.errors import CheckFailed, NeedsPerson, Paused
 from hora.base.files import read_text, write_text
 from hora.base.text import digest
 from hora.flow.run import Rejected, Session
 from hora.gates.lab import Lab
+from hora.records.page import Entry
 from hora.records.questions import Questions
 from hora.records.task import Task
 from hora.repos.bench import Bench, Claims
@@ -45,6 +46,8 @@ class _Outcome:
     failure: str
     base: dict[str, str]
     work: dict[str, str]  # A commit on top of the base, for each repository that was changed.
+    call: dict[str, Any] = field(default_factory=dict)  # Its line in the task file.
+    earlier_calls: int = -1  # How many lines of that name there were before it.
 
 
 @dataclass(frozen=True)
@@ -54,13 +57,19 @@ class Work(Generic[R]):
     commits: Mapping[str, str]
 
 
+def _times_called(task: Task, name: str) -> int:
+    return sum(call.text == name for call in task.calls())
+
+
 class Desk:
     def __init__(self, session: Session, version: str, lab: Lab | None = None) -> None:
         self.session, self.store, self.version = session, session.store, version
         self.lab = lab or Lab(self.store.cache / "gates", {}, {}, 0)
         self.claims = Claims(self.store.cache / "workers")
         names = (path.stem for path in self.store.path(f"tasks/{version}").glob("*.md"))
-        self._spent = sum(float(call["dollars"] or 0) for n in names for call in Task(self.store, version, n).calls())
+        self._spent, self._unpriced_tokens = 0.0, 0
+        for call in (call for name in names for call in Task(self.store, version, name).calls()):
+            self._count(call)
 
     async def commission(self, task: Task, brief: Brief[R]) -> Work[R]:
         """Raises `Rejected` if the worker failed, gave a malformed report, or wrote though it may only read."""
@@ -70,6 +79,7 @@ class Desk:
             async with self.session.calls:
                 await self._carry_out(task, brief, order_id, journal)
         outcome = _Outcome(**json.loads(read_text(journal)))
+        self._settle(task, brief.name, order_id, outcome)
         if outcome.failure:
             raise Rejected(outcome.failure)
         if outcome.work and brief.role in ("planner", "reviewer"):
@@ -105,12 +115,8 @@ class Desk:
         raise CheckFailed(f"{used[-1].title} failed {len(used)} times. Run `hora` to try again.\n{failure}")
 
     async def _carry_out(self, task: Task, brief: Brief[R], order_id: str, journal: Path) -> None:
-        agent, budget = self.session.agent, self.session.settings.budget
-        if self._spent >= budget:
-            raise Paused(
-                f"Version {self.version} has cost ${self._spent:.2f}, and the budget is ${budget:.2f}. "
-                "Go on with a higher `--budget`."
-            )
+        agent = self.session.agent
+        self._require_budget()
         bench, base = self.claims.find(order_id) or self._claim(order_id, brief.commits)
         if agent.live and brief.role not in ("planner", "reviewer"):
             await self.lab.install(bench, base)
@@ -118,27 +124,64 @@ class Desk:
         key, schema = f"{task.feature}/{brief.name}", schema_of(brief.report)
         readable = (self.store.root / skills.FOLDER, *(self.lab.repos[name].git_dir / "objects" for name in base))
         folder = bench.path / brief.repository
-        order = Order(key, order_id, brief.role, brief.title, standing, text, schema, folder, bench.path, readable)
-        started, failure = time.monotonic(), ""
+        by, started, failure = self.session.settings.agents.get(brief.role, agent.name), time.monotonic(), ""
+
+        def facts(usage: Usage, seconds: float | None = None) -> dict[str, Any]:
+            seconds = round(time.monotonic() - started if seconds is None else seconds)
+            return {"role": brief.role, "seconds": seconds, "bytes": len((standing + text).encode()), **asdict(usage)}
+
+        def charge(usage: Usage) -> None:
+            nonlocal started
+            self._enter(task, brief.name, {"agent": by} | facts(usage))
+            started = time.monotonic()
+            self._require_budget()
+
+        order = Order(
+            key, order_id, brief.role, brief.title, standing, text, schema, folder, bench.path, readable, charge
+        )
         try:
             reply = await agent.run(order)
         except WorkerFailed as failed:
             reply, failure = Reply(None, failed.usage), f"The worker did not finish: {failed}"
-        work = self._collect(bench, base, brief.message)
-        write_text(journal, json.dumps(asdict(_Outcome(reply.report, failure, base, work))))
-        self.claims.release(bench)
-        self.session.mailbox.withdraw(order_id)
-        seconds = round(time.monotonic() - started if reply.seconds is None else reply.seconds)
-        call = {"role": brief.role, "seconds": seconds, "bytes": len((standing + text).encode()), **asdict(reply.usage)}
-        self._spent += reply.usage.dollars or 0
-        by = "replay" if reply.replayed else agent.name
-        task.add_call(
-            brief.name, agent=by, **{name: "" if value is None else str(value) for name, value in call.items()}
-        )
-        task.save()
+        work, call = self._collect(bench, base, brief.message), facts(reply.usage, reply.seconds)
+        entry = {"agent": "replay" if reply.replayed else by} | call
+        outcome = _Outcome(reply.report, failure, base, work, entry, _times_called(task, brief.name))
+        write_text(journal, json.dumps(asdict(outcome)))
+        self._settle(task, brief.name, order_id, outcome)
         if self.session.recording and not reply.replayed:
             self.session.recording.save(order, reply, self._patches(base, work), call)
         self.watch()
+
+    def _settle(self, task: Task, name: str, order_id: str, outcome: _Outcome) -> None:
+        """What follows a reply. The next run does it, if this one ends as soon as the reply is kept."""
+        if _times_called(task, name) != outcome.earlier_calls:
+            return
+        if claim := self.claims.find(order_id):
+            self.claims.release(claim[0])
+        self.session.mailbox.withdraw(order_id)
+        self._enter(task, name, outcome.call)
+
+    def _enter(self, task: Task, name: str, call: Mapping[str, Any]) -> None:
+        task.add_call(name, **{key: "" if value is None else str(value) for key, value in call.items()})
+        task.save()
+        self._count(task.calls()[-1])
+
+    def _count(self, call: Entry) -> None:
+        self._spent += float(call["dollars"] or 0)
+        self._unpriced_tokens += 0 if call["dollars"] else int(call["tokens"] or 0)
+
+    def _require_budget(self) -> None:
+        settings = self.session.settings
+        if self._spent >= settings.budget:
+            raise Paused(
+                f"Version {self.version} has cost ${self._spent:.2f}, and the budget is ${settings.budget:.2f}. "
+                "Go on with a higher `--budget`."
+            )
+        if self._unpriced_tokens >= settings.token_budget:
+            raise Paused(
+                f"Version {self.version} has used {self._unpriced_tokens:,} tokens of unknown cost, and the limit is "
+                f"{settings.token_budget:,}. Go on with a higher `token_budget` in .hora/settings.toml."
+            )
 
     def _claim(self, order_id: str, commits: Mapping[str, str]) -> tuple[Bench, dict[str, str]]:
         bench = self.claims.free()

@@ -3,11 +3,11 @@
 import re
 import shutil
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hora.base.errors import HoraError
-from hora.flow.settings import load_settings
+from hora.flow.settings import Settings, load_settings
 from hora.flow.standing import Standing
 from hora.records.store import find_project
 from hora.repos.git import Repo
@@ -73,11 +73,9 @@ def require(probes: Iterable[Probe]) -> None:
         raise HoraError("\n".join(problems))
 
 
-def probe_login() -> Probe:
-    from hora.agents.claude import login_problem
-
-    problem = login_problem()
-    return Probe("Claude", "cannot be used" if problem else "logged in", problem or "")
+def probe_logins(settings: Settings) -> Iterator[Probe]:
+    for name, problem in settings.choice.logins():
+        yield Probe(name, "cannot be used" if problem else "logged in", problem or "")
 
 
 def shipped_origins() -> list[Origin]:
@@ -90,9 +88,9 @@ def probe_everything(folder: Path, agent: str | None) -> list[Probe]:
     try:
         root = find_project(folder)
     except HoraError:
-        origins = shipped_origins()
+        origins, settings = shipped_origins(), Settings()
     else:
-        origins, agent = list(load_handbook(root).origins.values()), agent or load_settings(root).agent
+        origins, settings = list(load_handbook(root).origins.values()), load_settings(root)
     confined = "bubblewrap" if sandbox.available() else "none, so a model's code runs with your rights"
     probes = [*probe_machine(origins), Probe("sandbox", confined)]
-    return [*probes, probe_login()] if (agent or "claude") == "claude" else probes
+    return [*probes, *probe_logins(replace(settings, agent=agent or settings.agent))]

@@ -64,15 +64,7 @@ def _describe(run: Run, repository: Repository, evidence: list[str]) -> str:
     )
 
 
-async def setup(run: Run) -> None:
-    _ignore(run)
-    for repository in run.spec.repositories:
-        if not run.repos[repository.name].exists:
-            _create(run, repository)
-        _open_release(run, repository.name)
-    new = [each for each in run.spec.repositories if not run.store.read(f"tree/{each.name}.md")]
-    if not new:
-        return
+async def _prove_baseline(run: Run, new: list[Repository]) -> None:
     run.tell(Event("working", "installing, and proving the baseline", step="Setup"))
     landed = Landed.now(run)
     async with run.lab.bench(landed.tips) as bench:
@@ -82,11 +74,24 @@ async def setup(run: Run) -> None:
             f"The baseline fails before any feature is built. Mend {run.release} or the handbook.\n{faults}"
         )
     for repository in new:
-        repo, name = run.repos[repository.name], repository.name
+        name = repository.name
         evidence = [verdict.evidence for verdict in verdicts if verdict.repository == name and verdict.evidence]
         save_accepted_tests(run.store, name, tests_that_ran(verdicts)[name])
         run.store.write(f"tree/{name}.md", _describe(run, repository, evidence))
-        if repo.resolve("HEAD") == landed.tips[name]:
-            repo.git("symbolic-ref", "HEAD", f"refs/heads/{run.release}")
         run.tell(Event("passed", "; ".join(evidence), step=f"Baseline of {name}"))
-    run.store.commit(f"Set up {', '.join(repository.name for repository in new)}")
+
+
+async def setup(run: Run) -> None:
+    _ignore(run)
+    for repository in run.spec.repositories:
+        if not run.repos[repository.name].exists:
+            _create(run, repository)
+        _open_release(run, repository.name)
+    if new := [each for each in run.spec.repositories if not run.store.read(f"tree/{each.name}.md")]:
+        await _prove_baseline(run, new)
+    # Going by the commit, and not by `new`, finishes a setup that was cut short.
+    if unfinished := [name for name in run.repos if not run.store.repo.resolve(f"HEAD:.hora/tree/{name}.md")]:
+        for repo in (run.repos[name] for name in unfinished):
+            if repo.resolve("HEAD") == repo.tip(run.release):
+                repo.git("symbolic-ref", "HEAD", f"refs/heads/{run.release}")
+        run.store.commit(f"Set up {', '.join(unfinished)}")
