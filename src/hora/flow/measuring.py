@@ -90,6 +90,14 @@ def _note_seen(lane: Lane, name: str, verdicts: Sequence[Verdict]) -> None:
                 entries[item].update(None, **{"seen to fail": digests[item]}, against=against, tests=tests)
 
 
+def _pass(lane: Lane, gate: str, name: str, tree: str, scope: Scope) -> Path:
+    """Where a reusable gate's pass is kept. Adding a test changes no screen."""
+    origin, files = scope.origins[name], lane.run.repos[name].files(tree)
+    read = [file for file in files.items() if not origin.holds(file[0], "acceptance")] if gate == "screens" else tree
+    inputs = repr((read, scope.contract, origin, lane.feature.id, lane.feature.screens))
+    return lane.run.store.cache / "passes" / digest(gate, inputs)
+
+
 async def measure(lane: Lane, step: Step, stage: Stage, breaks: Sequence[Mapping[str, str]] = ()) -> str:
     """Regenerates, commits that, and runs the gates on the commit. Returns the evidence or raises `Rejected`."""
     if not stage.gates:
@@ -106,8 +114,7 @@ async def measure(lane: Lane, step: Step, stage: Stage, breaks: Sequence[Mapping
             if paths := tampered(lane, name, tree):
                 raise Rejected(f"`regenerate` changed {', '.join(paths)}, which it must leave alone.")
             lane.advance(name, repo.commit(tree, [commits[name]], lane.message("Regenerate and format")))
-        inputs = repr((tree, scope.contract, scope.origins[name], lane.feature.id, lane.feature.screens))
-        passes = {gate: run.store.cache / "passes" / digest(gate, inputs) for gate in stage.gates if gate in REUSABLE}
+        passes = {gate: _pass(lane, gate, name, tree, scope) for gate in stage.gates if gate in REUSABLE}
         known = {gate: read_text(path) for gate, path in passes.items() if path.exists()}
         if not (screenshots(run, lane.feature.id) / name).exists():
             known.pop("screens", None)  # Its pass is of no use without them.

@@ -10,6 +10,7 @@ import signal
 import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from importlib.util import cache_from_source, find_spec
 from pathlib import Path
 
 from hora.base.errors import NeedsPerson
@@ -63,6 +64,18 @@ def _tail(log: Path) -> str:
         return trimmed(stream.read().decode(errors="replace"), 4000)
 
 
+def _runner_is_compiled() -> bool:
+    """Some installers write no bytecode, and in the sandbox the runner cannot, so it would compile at every start."""
+    sources = (spec.origin for name in ("httpx", "playwright") if (spec := find_spec(name)) and spec.origin)
+    return all(Path(cache_from_source(path)).exists() or not os.access(Path(path).parent, os.W_OK) for path in sources)
+
+
+async def _compile_runner(bench: Bench) -> None:
+    imports = "import jsonschema, httpcore, hora.gates.runner, hora.gates.screens, hora.gates.odd_requests"
+    argv, log = [sys.executable, "-P", "-c", imports], bench.notes / "compile.log"
+    await _execute(argv, bench.notes, sandbox.environment("gate"), log, COMMAND_SECONDS)
+
+
 class Lab:
     def __init__(self, folder: Path, repos: Mapping[str, Repo], origins: Mapping[str, Origin], size: int) -> None:
         self.repos, self.origins = repos, origins
@@ -87,7 +100,8 @@ class Lab:
             bench.check_out(name, self.repos[name], commit, self.origins[name].paths.get("installed", ()))
 
     async def install(self, bench: Bench, commits: Mapping[str, str]) -> None:
-        installs = (self._install(bench, name, commit) for name, commit in commits.items())
+        installs = [self._install(bench, name, commit) for name, commit in commits.items()]
+        installs += [_compile_runner(bench)] if commits and not _runner_is_compiled() else []
         for outcome in await asyncio.gather(*installs, return_exceptions=True):
             if isinstance(outcome, BaseException):
                 raise outcome
