@@ -1,6 +1,7 @@
 """Running a handbook's commands and services, each with a deadline and in a process group of its own."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -120,13 +121,14 @@ def produce(checkout: Checkout, command: str, env: Mapping[str, str]) -> tuple[b
 
 
 def free_port() -> int:
+    """From below the range that the kernel hands out, or any connection could take it before the service binds."""
     with _ports_lock:
         while True:
-            with socket.create_server(("127.0.0.1", 0)) as probe:
-                port: int = probe.getsockname()[1]
-            if port not in _ports:
-                _ports.add(port)
-                return port
+            if (port := random.randrange(20_000, 32_000)) not in _ports:
+                with suppress(OSError):
+                    socket.create_server(("127.0.0.1", port)).close()
+                    _ports.add(port)
+                    return port
 
 
 def _answers(port: int, path: str) -> bool:
