@@ -90,17 +90,16 @@ def test_a_writer_is_kept_from_the_login_the_network_and_other_folders(desk):
 CHECK = """
 import http.server, threading
 from playwright.sync_api import sync_playwright
-import hora.stack.sandbox
+from hora.stack.browser import find_browser
 server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 with sync_playwright() as playwright:
-    page = playwright.chromium.launch(executable_path="/usr/bin/chromium").new_page()
+    page = playwright.chromium.launch(executable_path=find_browser()).new_page()
     page.goto(f"http://127.0.0.1:{server.server_port}")
     print("The page says", page.inner_text("h1"))
 """
 
 
-@pytest.mark.skipif(not Path("/usr/bin/chromium").exists(), reason="Chromium is not installed.")
 def test_a_writer_can_run_a_check_with_a_server_and_a_browser(desk):
     (desk.folder / "index.html").write_text("<h1>Loans</h1>")
     (desk.bench / "check").write_text(f"exec '{sys.executable}' - <<'END'{CHECK}END\n")
