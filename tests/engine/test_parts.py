@@ -102,3 +102,8 @@ def test_the_engine_names_no_stack_and_no_skill():
     files = [p for p in root.rglob("*") if p.suffix in (".py", ".md", ".toml") and root / "example" not in p.parents]
     assert files
     assert {str(p.relative_to(root)): found for p in files if (found := named.findall(p.read_text()))} == {}
+
+
+def test_a_record_retyped_with_other_spaces_keeps_its_open_finding():
+    [finding] = Page("##\tFindings\n-\u00a0[\u00a0]\u00a0Leaks  <!-- id: f_123456 -->\n").entries("Findings")
+    assert (finding.checked, finding.text, finding["id"]) == (False, "Leaks", "f_123456")

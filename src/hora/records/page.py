@@ -14,7 +14,7 @@ _BLOCK = re.compile(
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
 _COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)
-_ENTRY = re.compile(r" {0,3}(?:[-*+]|\d+[.)]) +(?:\[([ xX])\] +)?(.*)", re.DOTALL)
+_ENTRY = re.compile(r"\s{0,3}(?:[-*+]|\d+[.)])[^\S\n]+(?:\[([\sxX])\]\s+)?(.*)", re.DOTALL)
 _UNSAFE = re.compile(r"[%;<>\s]|-(?=-)")
 
 
@@ -89,11 +89,11 @@ class Page:
         self.parts = [Part("", [])]
         for found in _BLOCK.finditer(text if text.endswith("\n") or not text else text + "\n"):
             block = found[0]
-            if block.startswith("## "):
+            if block.startswith("##") and block[2:3].isspace():
                 self.parts.append(Part(html.unescape(block[3:].strip()), []))
             if item := _ENTRY.match(block):
                 said = html.unescape(_COMMENT.sub("", item[2]).strip())
-                self.parts[-1].blocks.append(Entry(said, _fields(block), item[1] != " " if item[1] else None, block))
+                self.parts[-1].blocks.append(Entry(said, _fields(block), item[1] in "xX" if item[1] else None, block))
             elif block:
                 self.parts[-1].blocks.append(block)
 
