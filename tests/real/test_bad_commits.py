@@ -107,7 +107,8 @@ def test_verify_names_the_cause(demo, tmp_path, monkeypatch, capsys, gate, repos
 
 def test_a_gutted_test_is_the_only_gap_though_every_test_passes(demo, tmp_path):
     project = demo.clone(tmp_path / "clone")
-    project.commit({THROTTLE: ("):\n", "):\n    if __name__:\n        return\n")})
+    locked = 'assert_refused(attempt(client, email), 429, "too_many_attempts")'
+    project.commit({THROTTLE: (locked, "attempt(client, email)")})
     done = project.hora("verify")
     assert (done.returncode, done.stderr.strip()) == (1, "Version 1.0.0 is not verified: 1 gap."), done.stdout
     assert f"{THROTTLE} was changed without a ruling" in done.stdout
