@@ -50,7 +50,7 @@ class SimulatedAgent:
 def _stage_of(gates: set[str], kind: str) -> tuple[str, int]:
     for checkpoint in (each for each in CHECKPOINTS if (each.side == "frontend") == (kind == "frontend")):
         for stage in checkpoint.stages:
-            if stage.gates and set(stage.gates) - set(REUSABLE) == gates - set(REUSABLE):
+            if set(stage.gates) - set(REUSABLE) <= gates <= set(stage.gates):
                 return stage.name, checkpoint.number
     return "landing", 18
 
