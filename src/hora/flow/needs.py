@@ -11,7 +11,7 @@ from hora.flow.lane import Lane
 from hora.flow.orders import commission
 from hora.flow.run import Event, Parked, Rejected, SendBack
 from hora.flow.standing import SWEEP, Step
-from hora.gates.verdict import Fault
+from hora.gates.lab import PackageRefused
 from hora.records.questions import Category
 
 _PACKAGE = re.compile(r"@?\w[\w.-]*(/\w[\w.-]*)?(\[[\w,-]+\])?((@|[=~><]=)[\w.^~*-]+)?", re.ASCII)
@@ -45,14 +45,10 @@ async def _add_dependencies(lane: Lane, step: Step, packages: Sequence[str]) -> 
     if not packages or not all(_PACKAGE.fullmatch(package) for package in packages):
         raise Rejected(f"A dependency need lists names from the package registry in `packages`, not {list(packages)}.")
     repo, head = run.repos[name], lane.head(name)
-    async with run.lab.bench({name: head}) as bench:
-        (bench.notes / f"{name}.installed").unlink()  # The command may install too.
-        for package in packages:
-            try:
-                await run.lab.command(bench, name, "add_dependency", "install", {"HORA_PACKAGE": package})
-            except Fault as fault:
-                raise Rejected(str(fault)) from None
-        tree = bench.snapshot(name, repo)
+    try:
+        tree = await run.lab.add_packages(name, head, packages)
+    except PackageRefused as refused:
+        raise Rejected(str(refused)) from None
     others = [path for path in repo.changes(head, tree) if not run.origins[name].holds(path, "dependencies")]
     lane.advance(name, repo.commit(repo.take(tree, head, others), [head], lane.message(f"Add {', '.join(packages)}")))
     return f"The engine has added {', '.join(packages)}, as was asked. Go on with the work."

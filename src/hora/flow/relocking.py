@@ -2,7 +2,7 @@
 
 from hora.flow.lane import Lane
 from hora.flow.needs import ask
-from hora.gates.verdict import Fault
+from hora.gates.lab import PackageRefused
 
 
 def _added_packages(lane: Lane, name: str, tip: str, paths: list[str]) -> list[str]:
@@ -32,13 +32,9 @@ async def relock(lane: Lane, name: str, tip: str, tree: str) -> str:
         return [path for path in repo.changes(old, new) if run.origins[name].holds(path, "dependencies")]
 
     packages = _added_packages(lane, name, tip, changed(repo.merge_base(head, tip), head))
-    async with run.lab.bench({name: tip}) as bench:
-        (bench.notes / f"{name}.installed").unlink()  # The command may install too.
-        for package in packages:
-            try:
-                await run.lab.command(bench, name, "add_dependency", "install", {"HORA_PACKAGE": package})
-            except Fault as fault:
-                title = f"{package} cannot be added beside what {run.release} of {name} now has. How should it go on?"
-                ask(lane, "environment", title, str(fault), ["Try again"])
-        locked = bench.snapshot(name, repo)
+    try:
+        locked = await run.lab.add_packages(name, tip, packages)
+    except PackageRefused as refused:
+        title = f"{refused.package} cannot be added beside what {run.release} of {name} now has. How should it go on?"
+        ask(lane, "environment", title, str(refused), ["Try again"])
     return repo.take(tree, locked, changed(tree, locked))

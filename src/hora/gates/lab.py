@@ -76,6 +76,12 @@ async def _compile_runner(bench: Bench) -> None:
     await _execute(argv, bench.notes, sandbox.environment("gate"), log, COMMAND_SECONDS)
 
 
+class PackageRefused(Exception):
+    def __init__(self, package: str, fault: Fault) -> None:
+        super().__init__(str(fault))
+        self.package = package
+
+
 class Lab:
     def __init__(self, folder: Path, repos: Mapping[str, Repo], origins: Mapping[str, Origin], size: int) -> None:
         self.repos, self.origins = repos, origins
@@ -131,6 +137,17 @@ class Lab:
         if code != 0:
             how = "did not finish in time" if code is None else f"exited with {code}"
             raise Fault(f"`{command}` of {name} {how}:\n{_tail(log)}")
+
+    async def add_packages(self, name: str, commit: str, packages: Sequence[str]) -> str:
+        """The commit's tree after `add_dependency` has run for each package."""
+        async with self.bench({name: commit}) as bench:
+            (bench.notes / f"{name}.installed").unlink()  # The command may install too.
+            for package in packages:
+                try:
+                    await self.command(bench, name, "add_dependency", "install", {"HORA_PACKAGE": package})
+                except Fault as fault:
+                    raise PackageRefused(package, fault) from None
+            return bench.snapshot(name, self.repos[name])
 
     async def regenerate(self, bench: Bench, name: str, scope: Scope) -> str:
         """The tree with its generated files up to date."""
