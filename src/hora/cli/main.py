@@ -10,7 +10,7 @@ import click
 
 from hora.base.errors import CheckFailed, HoraError
 from hora.base.text import plain
-from hora.cli import options
+from hora.cli import options, packs
 from hora.cli.options import given, print_json, project, store
 
 if TYPE_CHECKING:
@@ -75,6 +75,9 @@ def init(folder: Path, pack: tuple[str, ...]) -> None:
 
     init(folder.resolve(), pack or DEFAULT_PACKS)
     print(f"{folder} is ready. Put any notes in specs/1.0.0/request/, then run `hora` there, or /hora in your editor.")
+
+
+hora.add_command(packs.equip)
 
 
 @hora.group(cls=_Commands, invoke_without_command=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hora.base.errors import HoraError
 from hora.base.files import read_text, write_text
+from hora.flow.equip import commit_unignored
 from hora.repos.git import Repo
 from hora.stack import handbook, skills
 from hora.stack.packs import DEFAULT_PACKS, find_pack
@@ -64,8 +65,9 @@ def init(root: Path, pack_names: Sequence[str] = DEFAULT_PACKS) -> None:
             written.append(_EDITOR_SETTINGS)
     for place in written:
         write_text(root / place, wanted[place])
-    skills.install_skills(root, packs)
+    for pack in packs:
+        skills.install(root, skills.bundle_of(pack))
     repo = Repo(root)
     if not repo.exists:
         repo.git("init", "--quiet", f"--initial-branch={repo.setting('init.defaultBranch') or 'main'}")
-    repo.commit_paths([*written, skills.FOLDER, ".hora"], "Start a Hora project\n")
+    commit_unignored(root, [*written, skills.FOLDER, ".hora"], "Start a Hora project")

@@ -64,23 +64,27 @@ def open_version(store: Store) -> str:
     return next((version for version in known if not is_released(store, version)), known[-1])
 
 
-def _frontend_origins(root: Path) -> set[str] | None:
+def _origin_kinds(root: Path, named: set[str]) -> dict[str, str]:
     """Read leniently, so that `status` works with any handbook or none."""
     with suppress(HoraError, ValueError, LookupError, AttributeError):
         origins = tomllib.loads(read_text(root / "docs/stack/stack.toml"))["origins"]
-        return {name for name, origin in origins.items() if origin["kind"] == "frontend"}
-    return None
+        if lacking := named - origins.keys():  # A pack may offer them, and is equipped before they are built.
+            from hora.stack.offers import offers, origin_tables
+
+            origins |= {name: origin_tables(pack)[name] for name, pack in offers().items() if name in lacking}
+        return {name: origin["kind"] for name, origin in origins.items()}
+    return {}
 
 
 class Standing:
     def __init__(self, store: Store, spec: Spec) -> None:
         self.store, self.spec, self.version = store, spec, spec.version
         self.questions = Questions(store, spec.version)
-        origins = _frontend_origins(store.root)
+        kinds = _origin_kinds(store.root, {r.origin for r in spec.repositories})
         self.frontends = [
             r.name
             for r in spec.repositories
-            if (r.name.startswith("frontend") if origins is None else r.origin in origins)
+            if (kinds[r.origin] == "frontend" if r.origin in kinds else r.name.startswith("frontend"))
         ]
         self.backend = next((r.name for r in spec.repositories if r.name not in self.frontends), "")
         whole = digest(*sorted(item.id for item in spec.version_criteria), *sorted(f.id for f in spec.features))

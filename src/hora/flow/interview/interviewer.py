@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from hora.agents.order import Role
 from hora.agents.reports import Report
-from hora.base.files import read_text, write_text
+from hora.base.files import write_text
 from hora.base.text import plain
 from hora.flow.desk import Brief, Desk
 from hora.flow.interview import checks
@@ -23,7 +23,7 @@ from hora.flow.standing import PROJECT
 from hora.records.dialogue import Asked, Dialogue, Proposal, Round
 from hora.records.task import Task
 from hora.repos.bench import Bench
-from hora.stack.handbook import FOLDER
+from hora.stack.offers import handbook_with_offers
 
 R = TypeVar("R", bound=Report)
 ROUNDS_OF_QUESTIONS = 2  # On one topic. After these the model must propose.
@@ -102,7 +102,6 @@ class Interviewer:
 
     def _task(self, topic: Topic, material: list[Piece]) -> str:
         spec, earlier = Draft(self.store, self.version).spec, earlier_spec(self.store, self.version)
-        handbook = self.store.root / FOLDER / "README.md"
         rounds = self.dialogue.on(topic.key) if topic.stage == REVISION else self.dialogue.rounds
         last = self.dialogue.on(topic.key)[-1:]
         text = render(
@@ -113,7 +112,7 @@ class Interviewer:
             spec=spec,
             own=[section.key for section in spec.written],
             material=material,
-            handbook=read_text(handbook) if topic.stage.number >= NON_FUNCTIONAL.number and handbook.exists() else "",
+            handbook=handbook_with_offers(self.store.root) if topic.stage.number >= NON_FUNCTIONAL.number else "",
             answers=[asked for each in rounds for asked in each.questions],
             comments=[p for each in rounds for p in each.proposals if p.comment],
             returned=[(p, unmarked(p.text)) for each in last for p in each.proposals if p.comment],
