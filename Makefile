@@ -3,15 +3,15 @@ PYTHON ?= python3
 DEMO ?= demo
 BIN := .venv/bin
 
-.PHONY: bench demo test test-full lint install lock
+.PHONY: bench demo test test-full lint install database lock
 
 demo: install
 	$(BIN)/hora demo $(DEMO)
 
-test: lint
+test: lint database
 	$(BIN)/pytest -n 2 --dist loadgroup -m "not full"
 
-test-full: lint
+test-full: lint database
 	$(BIN)/pytest -n 2 --dist loadgroup
 
 bench: install
@@ -25,6 +25,9 @@ lint: install
 
 install: .venv/installed
 	@sh scripts/system-tools.sh $(BIN)
+
+database: install
+	@sh scripts/system-tools.sh $(BIN) test
 
 .venv/installed: pyproject.toml requirements.lock
 	$(PYTHON) scripts/bootstrap.py

@@ -39,3 +39,9 @@ fi
 if [ "$(uname)" = Linux ] && ! command -v bwrap >/dev/null; then
     system_install bubblewrap -n 2>/dev/null || echo "Going on without a sandbox. To have one, install bubblewrap."
 fi
+
+# The tests run both backends against PostgreSQL. The demo does not need it.
+if [ "${2:-}" = test ] && ! command -v initdb >/dev/null && ! ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1; then
+    echo "Installing PostgreSQL…"
+    system_install postgresql "" || { echo "Install PostgreSQL, and put initdb on PATH." >&2; exit 2; }
+fi

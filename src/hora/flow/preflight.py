@@ -12,7 +12,7 @@ from hora.flow.standing import Standing
 from hora.records.store import find_project
 from hora.repos.git import Repo
 from hora.spec.model import Spec
-from hora.stack import browser, sandbox
+from hora.stack import browser, databases, sandbox
 from hora.stack.handbook import FOLDER, Handbook, Origin, load_handbook, read_toml
 from hora.stack.packs import DEFAULT_PACKS, find_pack
 
@@ -50,7 +50,8 @@ def origins_of(standing: Standing) -> dict[str, Origin]:
             raise HoraError(
                 f"{feature.place}: #{feature.id} has operations, jobs or tables. Add the backend to its `target`."
             )
-    return {repository.name: known[repository.origin] for repository in spec.repositories}
+    root = standing.store.root
+    return {r.name: databases.with_database(root, known[r.origin], spec.middleware) for r in spec.repositories}
 
 
 def probe_machine(origins: Iterable[Origin]) -> Iterator[Probe]:
@@ -63,6 +64,10 @@ def probe_machine(origins: Iterable[Origin]) -> Iterator[Probe]:
         yield Probe(
             tool, found or "not found", "" if found else f"The handbook needs it. Install {tool} and put it on PATH."
         )
+    for origin in origins:
+        if database := origin.database:
+            found = databases.programs_found(origin)
+            yield Probe(database.name, found or "not found", "" if found else database.remedy)
     if any(origin.kind == "frontend" for origin in origins):
         found = browser.find_browser()
         yield Probe("Chromium", found or "not found", "" if found else browser.REMEDY)

@@ -5,7 +5,7 @@ import os
 import socket
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -21,6 +21,7 @@ from hora.gates.site import Site
 from hora.gates.verdict import Fault, Scope
 from hora.records.store import Store
 from hora.stack import processes, sandbox
+from hora.stack.databases import named_server
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,12 @@ def previewing(store: Store, port: int) -> Iterator[Preview]:
 
     bench, ports, addresses = asyncio.run(furnish()), _free_ports(port), {}
     # The services must be reachable from the person's browser, so they get no sandbox, but no secrets either.
-    kept = sandbox.environment("gate")
+    kept, server = sandbox.environment("gate"), named_server(origins)
     os.environ.clear()
     os.environ.update(kept)
     with ExitStack() as stack:
-        site = Site(Scope(origins, join([])), bench, Path(stack.enter_context(tempfile.TemporaryDirectory())), "")
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        site = stack.enter_context(closing(Site(Scope(origins, join([])), bench, scratch, "", server)))
         env, roles, first = dict(site.env), [], next(ports)
         try:
             if backend := site.backend:

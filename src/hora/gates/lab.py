@@ -22,6 +22,7 @@ from hora.repos.bench import Bench
 from hora.repos.git import Repo
 from hora.stack import sandbox
 from hora.stack.browser import find_browser
+from hora.stack.databases import named_server
 from hora.stack.handbook import Origin
 from hora.stack.processes import COMMAND_SECONDS
 
@@ -158,10 +159,11 @@ class Lab:
 
     def _job(self, bench: Bench, scope: Scope, checks: Sequence[Check]) -> bytes:
         browser = find_browser() if any(origin.kind == "frontend" for origin in scope.origins.values()) else ""
-        return pickle.dumps(Job(scope, bench.path, tuple(checks), browser or ""))
+        return pickle.dumps(Job(scope, bench.path, tuple(checks), browser or "", named_server(scope.origins)))
 
     def _runner(self, bench: Bench, scope: Scope) -> list[str]:
         readable = [scope.release_data] if scope.release_data else []
+        readable += [server.door] if (server := named_server(scope.origins)) else []
         return sandbox.confine(_RUNNER, profile="gate", writable=[bench.path], readable=readable)
 
     async def measure(self, bench: Bench, scope: Scope, checks: Sequence[Check]) -> list[Verdict]:

@@ -13,6 +13,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -21,6 +22,7 @@ from pathlib import Path
 from hora.gates.site import Gate, Site
 from hora.gates.verdict import Fault, Scope, Verdict
 from hora.stack import processes
+from hora.stack.databases import Named
 
 # A gate, as `module` or `module.function`, and the repository that it looks at. Naming gates lets a job
 # import only what it runs.
@@ -33,6 +35,7 @@ class Job:
     bench: Path
     checks: tuple[Check, ...]
     browser: str
+    server: Named | None = None
 
 
 def _gate(name: str) -> Gate:
@@ -56,8 +59,11 @@ def _judge(site: Site, gate: Gate, check: Check) -> Verdict:
 
 def run_job(job: Job) -> list[Verdict]:
     gates = [_gate(name) for name, _ in job.checks]
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ThreadPoolExecutor(3) as pool:
-        site = Site(job.scope, job.bench, Path(scratch), job.browser)
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        closing(Site(job.scope, job.bench, Path(scratch), job.browser, job.server)) as site,
+        ThreadPoolExecutor(3) as pool,
+    ):
         verdicts = list(pool.map(partial(_judge, site), gates, job.checks))
     for verdict in verdicts:
         verdict.facts = {kind: fact for (kind, name), fact in site.facts.items() if name == verdict.repository}
@@ -66,7 +72,7 @@ def run_job(job: Job) -> list[Verdict]:
 
 def regenerate(site: Site, checkout: processes.Checkout) -> str:
     if "regenerate" in checkout.origin.commands:
-        processes.run(checkout, "regenerate", site.empty_data())
+        processes.run(checkout, "regenerate", site.no_data())
     return ""
 
 

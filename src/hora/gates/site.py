@@ -16,7 +16,8 @@ from hora.gates.api.openapi import Document
 from hora.gates.api.proxy import Traffic, watch
 from hora.gates.verdict import Fault, Promise, Scope, refuse
 from hora.repos.git import Repo
-from hora.stack import processes
+from hora.stack import databases, processes
+from hora.stack.databases import Named
 from hora.stack.processes import Checkout
 
 T = TypeVar("T")
@@ -30,8 +31,11 @@ class Api:
 
 
 class Site:
-    def __init__(self, scope: Scope, bench: Path, scratch: Path, browser: str) -> None:
-        self.scope, self.scratch, self.browser = scope, scratch, browser
+    def __init__(self, scope: Scope, bench: Path, scratch: Path, browser: str, server: Named | None = None) -> None:
+        self.scope, self.scratch, self.browser, self._named = scope, scratch, browser, server
+        self._open = ExitStack()
+        self._database: databases.Server | None = None
+        self._database_lock = threading.Lock()
         self.output = bench / "output"  # Kept after the run.
         self.checkouts = {name: Checkout(name, bench / name, origin) for name, origin in scope.origins.items()}
         self.facts: dict[tuple[str, str], Any] = {}
@@ -40,6 +44,9 @@ class Site:
         self.env = {"HORA_CONTRACT": self.write(scope.contract), "HORA_BROWSER": browser}
         if self.backend and (roles := self.manifest_files(self.backend, "roles")):
             self.env["HORA_ROLES"] = str(roles[0])
+
+    def close(self) -> None:
+        self._open.close()
 
     @property
     def backend(self) -> Checkout | None:
@@ -113,12 +120,24 @@ class Site:
                 raise Fault(f"{path.relative_to(checkout.path)} is not a {kind} manifest:\n{explain(error)}") from None
         return found
 
-    def empty_data(self) -> Env:
+    def _server(self) -> databases.Server | None:
+        """Started when it is first needed."""
+        with self._database_lock:
+            if not self._database and self.backend and self.backend.origin.database:
+                self._database = self._open.enter_context(databases.serving(self.backend, self._named, self.folder()))
+        return self._database
+
+    def no_data(self) -> Env:
         return self.env | {"HORA_DATA": str(self.folder())}
+
+    def empty_data(self) -> Env:
+        return {**self.no_data(), **(server.create() if (server := self._server()) else {})}
 
     def copy_data(self, source: Path) -> Env:
         env = self.empty_data()
         shutil.copytree(source, env["HORA_DATA"], dirs_exist_ok=True)
+        if server := self._server():
+            server.run("load", env)
         return env
 
     def seeded(self, backend: Checkout) -> Path:
@@ -126,6 +145,8 @@ class Site:
             env = self.empty_data()
             processes.run(backend, "migrate", env)
             processes.run(backend, "seed", env)
+            if server := self._server():
+                server.run("save", env)
             return Path(env["HORA_DATA"])
 
         return self.once("seeded", seed)
@@ -156,7 +177,7 @@ class Site:
 
     @contextmanager
     def stub(self) -> Iterator[Api]:
-        env = {**self.empty_data(), "HORA_STUB": self.env["HORA_CONTRACT"]}
+        env = {**self.no_data(), "HORA_STUB": self.env["HORA_CONTRACT"]}
         if not self.backend:
             yield Api(Traffic(), env)
             return

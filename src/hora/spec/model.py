@@ -105,6 +105,7 @@ class Spec:
     withdrawn: tuple[Feature, ...]
     version_criteria: tuple[Item, ...]
     terms: tuple[tuple[str, str], ...]
+    middleware: tuple[tuple[str, str], ...]  # The first two cells of each row.
     sections: tuple[Section, ...]  # After every earlier version's diff is applied.
     written: tuple[Section, ...]  # As this version's own files have them: what needs approval.
     problems: tuple[Problem, ...]  # Lint. A spec with any is not built.

@@ -98,6 +98,7 @@ def _assemble(
         withdrawn=tuple(references.withdrawn()),
         version_criteria=criteria,
         terms=tuple(shared.terms(resolved.get("terms"))),
+        middleware=tuple(shared.terms(resolved.get("middleware"))),
         sections=tuple(sections.values()),
         written=tuple(sections[c.key] if resolved[c.key] is c else digests.section(c) for c in written),
         problems=_tidy(problems),

@@ -28,6 +28,24 @@ def _matcher(patterns: tuple[str, ...]) -> GitIgnoreSpec:
 
 
 @dataclass(frozen=True)
+class Database:
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    name: str
+    declared: str
+    address: str
+    port: int
+    remedy: str
+    commands: dict[str, str]
+    before: str = ""
+
+    def __post_init__(self) -> None:
+        wanted = ("has_client", "has_server", "serve", "ready", "create", "save", "load", "drop")
+        if missing := [name for name in wanted if name not in self.commands]:
+            raise ValueError(f"a database needs these commands: {', '.join(missing)}")
+
+
+@dataclass(frozen=True)
 class Origin:
     __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
 
@@ -43,6 +61,9 @@ class Origin:
     read: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
     ready: str = "/"
+    graphql: str = ""  # Where a backend that speaks GraphQL does so.
+    databases: tuple[str, ...] = ()
+    database: Database | None = None  # The one of them that the spec declares.
     suppression: str = ""
     test_only: str = ""
     blocking_severity: Severity = "medium"

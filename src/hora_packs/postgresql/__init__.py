@@ -1,0 +1,1 @@
+"""PostgreSQL, for any backend origin that lists it under `databases`."""
