@@ -2,12 +2,13 @@
 
 import json
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from hora.flow.attempts import evidence_of, run_stages
 from hora.flow.lane import Landed, Lane
 from hora.flow.measuring import faults_of, measure_whole, note_scanned, release_data, screenshots
 from hora.flow.merging import catch_up, merge
+from hora.flow.quality import judge_cycles, quality_records
 from hora.flow.run import Event, Run, SendBack
 from hora.flow.standing import Step
 from hora.gates.verdict import Fault, Verdict
@@ -31,6 +32,8 @@ class Intent:
     evidence: list[str]
     tests: dict[str, list[str]]
     run: int = 0  # Its number in the acceptance record.
+    records: dict[str, str] = field(default_factory=dict)  # Others that hold for the new commits, by name.
+    seconds: int = 0  # That testing the merge took.
 
 
 def tests_that_ran(verdicts: list[Verdict]) -> dict[str, list[str]]:
@@ -53,8 +56,11 @@ def finish_landing(run: Run) -> bool:
         run.contracts.land(intent.feature)
         for name, tests in intent.tests.items():
             save_accepted_tests(run.store, name, tests)
+        for name, record in intent.records.items():
+            run.store.write(name, record)
         log_acceptance(run.store, run.spec.version, intent.feature, "accepted", intent.evidence, intent.run)
-        task.log(f"Landed on {run.release}", "passed", stage="land", commits=intent.fields["commits"])
+        facts = {"stage": "land", "commits": intent.fields["commits"], "seconds": str(intent.seconds)}
+        task.log(f"Landed on {run.release}", "passed", **facts)
         task.tick("18").set(intent.title, intent.fields, True)
         task.save()
     for repo in run.repos.values():
@@ -96,11 +102,13 @@ async def _test_merge(lane: Lane, step: Step) -> Intent | None:
             except Fault as fault:
                 raise _refusal(lane, {name: str(fault)}) from None
         verdicts = await measure_whole(run, bench, scope, new)
+    verdicts += await judge_cycles(lane, scope, verdicts, landed.tips)
     note_scanned(lane, verdicts)
     if faults := {name: text for name in new if (text := faults_of([v for v in verdicts if v.repository == name]))}:
         raise _refusal(lane, faults)
+    records = await quality_records(lane, scope, verdicts, new)
     judged, fields = evidence_of(lane, step)
-    seconds = int(fields["seconds"]) + round(time.monotonic() - started)
+    seconds = int(fields["seconds"]) + (took := round(time.monotonic() - started))
     fields |= {"basis": "measured and judged", "commits": pack_commits(new), "seconds": str(seconds)}
     by_repository = {name: [v for v in verdicts if v.repository == name and v.evidence] for name in new}
     evidence = [f"measured, {name}@{new[name][:12]}: {v.evidence}" for name in new for v in by_repository[name]]
@@ -114,7 +122,7 @@ async def _test_merge(lane: Lane, step: Step) -> Intent | None:
     title = f"{step.title} — {tests}; {judged}"
     fields = {key: value for key, value in fields.items() if value}
     ran, number = tests_that_ran(verdicts), next_acceptance(run.store, run.spec.version, lane.feature.id)
-    return Intent(lane.feature.id, lane.branch, landed.tips, new, title, fields, evidence, ran, number)
+    return Intent(lane.feature.id, lane.branch, landed.tips, new, title, fields, evidence, ran, number, records, took)
 
 
 def _require_evidence(lane: Lane) -> None:

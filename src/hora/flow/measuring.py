@@ -53,7 +53,8 @@ def whole_checks(origins: Mapping[str, Origin]) -> list[Check]:
 
 async def measure_whole(run: Run, bench: Bench, scope: Scope, commits: Mapping[str, str]) -> list[Verdict]:
     """Every measured gate of checkpoint 18, never cached."""
-    verdicts = await run.lab.measure(bench, scope, whole_checks(run.origins))
+    imports = [("quality.imports", name) for name, origin in run.origins.items() if "imports" in origin.commands]
+    verdicts = await run.lab.measure(bench, scope, [*whole_checks(run.origins), *imports])
     if (backend := run.standing.backend) and not (folder := _data(run, commits[backend])).exists():
         keep_output(bench, "data", folder)
     return verdicts

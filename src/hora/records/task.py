@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from hora.base.text import digest
@@ -75,7 +76,8 @@ class Task:
     # History: one line for each attempt and each send-back. Caps are counted from it.
 
     def log(self, text: str, outcome: Outcome, **fields: str) -> None:
-        self.page.part(_HISTORY).add(Entry(text, {"outcome": outcome, **fields}))
+        started = datetime.now(UTC) - timedelta(seconds=int(fields.get("seconds", 0)))
+        self.page.part(_HISTORY).add(Entry(text, {"outcome": outcome, **fields, "started": f"{started:%FT%TZ}"}))
 
     def history(self, **where: str) -> list[Entry]:
         return [e for e in self.page.entries(_HISTORY) if all(e[key] == value for key, value in where.items())]

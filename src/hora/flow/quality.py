@@ -1,0 +1,121 @@
+"""The quality figures of the commits that are about to land. Only a new import cycle can stop them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from hora.base.cycles import Graph, cycle_through, cyclic_edges
+from hora.base.errors import NeedsPerson
+from hora.base.text import digest, one_line
+from hora.flow.lane import Lane
+from hora.flow.run import Event, Run
+from hora.flow.standing import SWEEP
+from hora.gates.verdict import Scope, Verdict
+from hora.records.quality import Figures, Quality, quality_record, read_quality
+from hora.repos.git import Repo
+
+_LARGEST = 500_000  # Bytes. A larger file was not written by hand.
+
+
+def _graph(verdicts: Sequence[Verdict], name: str) -> Graph | None:
+    return next((v.facts["imports"] for v in verdicts if v.repository == name and "imports" in v.facts), None)
+
+
+async def _new_cycles(run: Run, scope: Scope, name: str, graph: Graph, tip: str) -> set[tuple[str, ...]]:
+    if edges := cyclic_edges(graph):
+        async with run.lab.bench({name: tip}) as bench:
+            alone = replace(scope, origins={name: run.origins[name]})
+            edges -= cyclic_edges(_graph(await run.lab.measure(bench, alone, [("quality.imports", name)]), name) or {})
+    return {cycle_through(graph, *edge) for edge in edges}
+
+
+async def judge_cycles(lane: Lane, scope: Scope, verdicts: Sequence[Verdict], tips: Mapping[str, str]) -> list[Verdict]:
+    """An import cycle that the release branch does not have is a finding, until it is gone or waived."""
+    judged = []
+    for name, tip in tips.items():
+        if (graph := _graph(verdicts, name)) is None:
+            continue
+        source, found = f"imports of {name}", {}
+        for cycle in sorted(await _new_cycles(lane.run, scope, name, graph, tip)):
+            text = f"New import cycle in {name}: {' → '.join([*cycle, cycle[0]])}"
+            found["f_" + digest(text, length=6)] = text
+        for entry in lane.task.open_findings():
+            if entry["scanner"] == source and entry["id"] not in found:
+                entry.update(True, settled="the cycle is gone")
+        for key, text in found.items():
+            lane.task.add_finding(text, True, key, severity="medium", scanner=source)
+        fault = "\n".join([f"{key} {text}" for key, text in found.items() if key not in scope.waived][:20])
+        evidence = f"no new import cycle but {len(found)} waived" if found else "no new import cycle"
+        own = next(verdict for verdict in verdicts if verdict.repository == name)  # For the facts, which all share.
+        judged.append(replace(own, gate="cycles", evidence="" if fault else evidence, fault=fault))
+    return judged
+
+
+def _texts(repo: Repo, blobs: Sequence[str]) -> Iterator[bytes]:
+    output = repo.run("cat-file", "--batch", stdin="\n".join(blobs)).stdout.encode(errors="surrogateescape")
+    position = 0
+    for _ in blobs:
+        start = output.index(b"\n", position) + 1
+        position = start + int(output[position:start].split()[2]) + 1
+        yield output[start : position - 1]
+
+
+def _complexity(repo: Repo, files: Sequence[Figures]) -> None:
+    import lizard
+
+    readable = [file for file in files if lizard.get_reader_for(file.path)]
+    for file, text in zip(readable, _texts(repo, [file.blob for file in readable]) if readable else (), strict=True):
+        if len(text) <= _LARGEST:
+            with suppress(Exception):  # Its readers are not parsers. A file that trips one gets no figure.
+                found = lizard.analyze_file.analyze_source_code(file.path, text.decode(errors="replace"))
+                functions = sorted(found.function_list, key=lambda function: -function.cyclomatic_complexity)
+                file.lines, file.functions = found.nloc, [function.cyclomatic_complexity for function in functions]
+                file.worst = one_line(functions[0].name, 80) if functions else ""
+
+
+async def _coverage(run: Run, scope: Scope, commits: Mapping[str, str], name: str) -> dict[str, list[int]] | str:
+    """The figures, or why there are none. It runs alone, so that it cannot disturb a gate."""
+    try:
+        async with run.lab.bench(commits) as bench:
+            verdicts = await run.lab.measure(bench, scope, [("quality.coverage", name)])
+        fault = next((verdict.fault for verdict in verdicts if verdict.fault), "")
+    except NeedsPerson as error:
+        fault = str(error)
+    if fault:
+        run.tell(Event("note", f"The coverage of {name} was not measured. {one_line(fault, 600)}"))
+        return "the `coverage` command failed"
+    covered: dict[str, list[int]] = verdicts[0].facts.get("coverage", {})
+    return covered
+
+
+async def quality_records(
+    lane: Lane, scope: Scope, verdicts: Sequence[Verdict], commits: Mapping[str, str]
+) -> dict[str, str]:
+    """The text of each repository's record, by its name."""
+    run, records = lane.run, {}
+    for name, commit in commits.items():
+        origin, repo, graph = run.origins[name], run.repos[name], _graph(verdicts, name)
+        unmeasured = {
+            c: f"the handbook has no `{c}` command" for c in ("coverage", "imports") if c not in origin.commands
+        }
+        covered: dict[str, list[int]] = {}
+        if "coverage" not in unmeasured:
+            swept = lane.feature.id == SWEEP
+            found = await _coverage(run, scope, commits, name) if swept else "it is measured at the sweep"
+            covered, unmeasured = (
+                ({}, unmeasured | {"coverage": found}) if isinstance(found, str) else (found, unmeasured)
+            )
+        last = read_quality(run.store, run.standing.versions, name)
+        known = {(file.path, file.blob): file for file in last.files} if last else {}
+        files = [
+            known.get((path, meta[7:19])) or Figures(path, meta[7:19])
+            for path, meta in repo.files(commit).items()
+            if meta.startswith("100") and not origin.holds(path, "tests", "runner", "generated", "dependencies")
+        ]
+        _complexity(repo, [file for file in files if (file.path, file.blob) not in known])
+        for file in files:
+            file.covered = covered.get(file.path)
+            file.imports = sorted(graph[file.path]) if graph and file.path in graph else None
+        measured = [f for f in files if any(figure is not None for figure in (f.lines, f.covered, f.imports))]
+        records[quality_record(run.spec.version, name)] = str(Quality(commit[:12], unmeasured, measured))
+    return records

@@ -1,0 +1,1 @@
+"""The HTML report: what a person reads instead of the code."""
