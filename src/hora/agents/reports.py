@@ -45,7 +45,7 @@ class Digest(Report):
 
 
 class Contract(Report):
-    contract: dict[str, Any] = Field({}, description="The whole OpenAPI 3.1 fragment.")
+    contract: dict[str, Any] = Field({}, description="The whole fragment.")
 
 
 class Assignment(Strict):
@@ -117,8 +117,9 @@ class Review(Report):
 class Call(Strict):
     role: str = Field(description="From the roles manifest.")
     user: Literal[1, 2]
-    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
-    path: str = Field(pattern=r"^/[^/]", description="With its query.")
+    operation: str = Field("", description="For GraphQL, instead of method and path. `body` is its arguments.")
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
+    path: str = Field("", pattern=r"^/[^/]|^$", description="With its query.")
     body: Any = None
     keep: dict[str, str] = Field({}, description='Values of the answer to keep by name, as {"loan": "loans.0.id"}.')
 

@@ -40,8 +40,10 @@ def _reject(problems: Iterable[str]) -> None:
 def contract(hearing: Hearing[reports.Contract]) -> str:
     run, feature = hearing.lane.run, hearing.lane.feature
     others = {f.id: found for f in run.spec.features if f.id != feature.id and (found := run.contracts.latest(f.id))}
-    _reject(draft_problems(feature, hearing.report.contract, others))
-    run.contracts.save_draft(feature.id, hearing.report.contract)
+    served_at = run.origins[run.standing.backend].graphql
+    fragment = hearing.report.contract | ({"path": served_at} if served_at else {})
+    _reject(draft_problems(feature, fragment, others, bool(served_at)))
+    run.contracts.save_draft(feature.id, fragment)
     return f"the contract covers the spec's {count(len(feature.operations), 'operation')}, and no others"
 
 
@@ -186,12 +188,21 @@ def audit(hearing: Hearing[reports.Audit]) -> str:
     lane, report = hearing.lane, hearing.report
     own = endpoints(lane.run.contracts.latest(lane.feature.id) or {})
     attempts = (trespass.attempt for trespass in report.trespasses)
-    covered = [serving(own, call.method, call.path.partition("?")[0]) for call in attempts]
+    calls = [call for trespass in report.trespasses for call in (*trespass.setup, trespass.attempt)]
+    part = "operation" if lane.run.origins[hearing.step.repository].graphql else "path"
+    _reject(
+        f"Each call of a trespass needs its `{part}`, and only that."
+        for c in calls
+        if not getattr(c, part) or (c.operation and c.path)
+    )
+    covered = [
+        named(own, call.operation) or serving(own, call.method, call.path.partition("?")[0]) for call in attempts
+    ]
     covered += [named(own, name) for name in report.open_to_all]
     _reject(
         f"{endpoint.name} names a record, so it needs a trespass, or a place in `open_to_all`."
         for endpoint in own
-        if endpoint.protected and "{" in endpoint.path and endpoint not in covered
+        if endpoint.protected and endpoint.names_a_record and endpoint not in covered
     )
     evidence = findings(hearing)
     save_trespasses(lane.run.store, lane.feature.id, [trespass.model_dump() for trespass in report.trespasses])

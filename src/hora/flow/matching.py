@@ -29,7 +29,7 @@ def project_brief(name: str, title: str, prompt: str, report: Any, **values: Any
 
 
 async def _choose(
-    desk: Desk, task: Task, name: str, works: Mapping[str, str], skills: Mapping[str, Skill]
+    desk: Desk, task: Task, name: str, works: Mapping[str, str], skills: Mapping[str, Skill], stack: str
 ) -> dict[str, list[str]]:
     def check(report: SkillChoices) -> None:
         chosen = {choice.work: choice.skills for choice in report.choices}
@@ -44,7 +44,7 @@ async def _choose(
         return {work: [] for work in works}
     desk.session.tell(Event("working", "matching skills to work"))
     brief = project_brief(
-        f"skills-{name}", "Matching skills", "skills", SkillChoices, works=works, skills=skills.values()
+        f"skills-{name}", "Matching skills", "skills", SkillChoices, works=works, skills=skills.values(), stack=stack
     )
     report = await desk.consult(task, brief, check)
     return {choice.work: choice.skills for choice in report.choices if choice.work in works}
@@ -69,7 +69,9 @@ async def _text(desk: Desk, task: Task, skill: Skill) -> str:
     return f"{desk.store.read(name).removeprefix(head)}\n{note}"
 
 
-async def match_skills(desk: Desk, name: str, works: Mapping[str, str]) -> dict[str, list[tuple[str, str]]]:
+async def match_skills(
+    desk: Desk, name: str, works: Mapping[str, str], stack: str = ""
+) -> dict[str, list[tuple[str, str]]]:
     """For each kind of work, the names and texts of its skills. `name` is the phase that does the work."""
     store, task = desk.store, Task(desk.store, desk.version, PROJECT)
     skills = {key: skill for key, skill in read_skills(store.root).items() if not key.startswith("hora")}
@@ -77,7 +79,7 @@ async def match_skills(desk: Desk, name: str, works: Mapping[str, str]) -> dict[
     part = page.part(name.title())
     basis = digest(*(f"{skill.name} {skill.description}" for skill in skills.values()), *works, *works.values())
     if part.fields.get("basis") != basis:
-        chosen = await _choose(desk, task, name, works, skills)
+        chosen = await _choose(desk, task, name, works, skills, stack)
         entries = [Entry(f"{work}: {', '.join(chosen[work]) or 'none'}") for work in works]
         part.blocks = [part.blocks[0], comment({"basis": basis}) + "\n", "\n", *entries, "\n"]
         store.write(_RECORD, str(page))

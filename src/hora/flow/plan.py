@@ -12,6 +12,7 @@ from hora.flow.lane import Lane
 from hora.flow.run import Event, Parked, Run
 from hora.flow.standing import SWEEP, Standing, Step
 from hora.flow.withdrawal import open_withdrawal, pass_on_debts
+from hora.gates.api.openapi import endpoints
 from hora.records.page import Page, as_text
 from hora.records.task import unpack_commits
 
@@ -70,7 +71,7 @@ async def plan_feature(lane: Lane) -> None:
                 lane.task.assign(item.id, item.text, options[0])
         lane.task.save()
         stages = [ASSIGN] if run.standing.unassigned(feature.id) else []
-        drafted = (run.contracts.latest(feature.id) or {}).get("paths") and lane.task.history(
+        drafted = endpoints(run.contracts.latest(feature.id) or {}) and lane.task.history(
             stage=CONTRACT.name, outcome="passed"
         )
         stages += [CONTRACT] if feature.operations and not drafted else []

@@ -3,7 +3,7 @@
 import json
 
 from hora.base.text import count
-from hora.gates.api.meaning import differences
+from hora.gates.api.meaning import differences, facts_of
 from hora.gates.api.openapi import endpoints
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, refuse
@@ -11,13 +11,25 @@ from hora.stack import processes
 from hora.stack.processes import Checkout
 
 
+def _differences(site: Site, backend: Checkout, exported: bytes) -> list[str]:
+    if not backend.origin.graphql:
+        return differences(site.scope.contract, json.loads(exported), f"GET {backend.origin.ready}")
+    from hora.gates.api.fields import READY
+    from hora.gates.api.graphql import unsupported
+
+    actual = {"graphql": exported.decode()}
+    probes = (field for field in endpoints(actual) if field.name == READY)
+    plain = all(facts_of(field) == {"kind": "query", "response 200": "boolean"} for field in probes)
+    return [*unsupported(actual["graphql"]), *differences(site.scope.contract, actual, READY if plain else "")]
+
+
 def contract(site: Site, backend: Checkout) -> str:
     exported, process = processes.produce(backend, "export_contract", site.empty_data())
     if process.code:
         raise process.failure(f"exited with {process.code}")
     try:
-        found = differences(site.scope.contract, json.loads(exported), f"GET {backend.origin.ready}")
+        found = _differences(site, backend, exported)
     except (ValueError, LookupError, AttributeError, TypeError) as error:
-        raise Fault(f"The exported API is not well-formed OpenAPI: {error!r}") from None
+        raise Fault(f"The exported API is not well-formed: {error!r}") from None
     refuse(found, "The server and the contract disagree. If the contract is what is wrong, ask for a contract-change.")
     return f"the API matches the contract's {count(len(endpoints(site.scope.contract)), 'operation')}"

@@ -36,10 +36,12 @@ def sign_in(site: Site, client: httpx.Client, roles: Roles, role: str, number: i
     if len(users) < 2 or users[0] == users[1]:
         raise Fault(f"The role {role} needs two different seeded users.")
     answer = call(client, endpoint, users[number])
-    if not answer.is_success:
-        raise Fault(f"User {number + 1} of the role {role} cannot sign in: {answer.status_code} {answer.text[:300]}")
+    if not answer.ok:
+        raise Fault(f"User {number + 1} of the role {role} cannot sign in: {answer.status} {answer.text[:300]}")
     if token := roles.token:
-        client.headers[token.header] = f"{token.prefix}{answer.json().get(token.field)}"
+        if not isinstance(answer.body, dict) or token.field not in answer.body:
+            raise Fault(f"{endpoint.name} gives no `{token.field}`, where the roles manifest expects a token.")
+        client.headers[token.header] = f"{token.prefix}{answer.body[token.field]}"
 
 
 def _each_role_signs_in(site: Site, backend: Checkout, url: str) -> str:
@@ -55,7 +57,7 @@ def _each_role_signs_in(site: Site, backend: Checkout, url: str) -> str:
         for number in (0, 1):
             with connect(url) as client:
                 sign_in(site, client, roles, role, number)
-                if call(client, probe).status_code == 401:
+                if call(client, probe).status == 401:
                     raise Fault(
                         f"Seeded user {number + 1} of the role {role} signed in, but {probe.name} refuses them."
                     )

@@ -11,9 +11,9 @@ from typing import Any
 import httpx
 
 from hora.base.text import count, one_line
-from hora.gates.api.client import connect
-from hora.gates.api.openapi import Endpoint, endpoints, json_content, named
-from hora.gates.api.proxy import parse_body
+from hora.gates.api.client import connect, send
+from hora.gates.api.endpoint import Endpoint, json_content
+from hora.gates.api.openapi import endpoints, named
 from hora.gates.environment import Roles, sign_in
 from hora.gates.site import Site
 from hora.stack.processes import Checkout
@@ -57,13 +57,13 @@ def _requests(endpoint: Endpoint) -> Iterator[_Request]:
 
 def _problems(client: httpx.Client, endpoint: Endpoint) -> list[str]:
     answers = (
-        (request, client.request(endpoint.method, request.target, json=request.body))
+        (request, send(client, endpoint, request.target, request.body))
         for request, _ in zip(_requests(endpoint), range(_MOST), strict=False)
     )
     return [
         problem and f"With {request.change}: {problem}"
         for request, answer in answers
-        for problem in [endpoint.answer_misfit(answer.status_code, parse_body(answer.content))]
+        for problem in [endpoint.answer_misfit(answer)]
     ]
 
 

@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Error, Locator, Page, Route, sync_playwright
 
+from hora.gates.api import endpoint as api
+from hora.gates.api.client import parse_body
 from hora.gates.api.openapi import endpoints, named, serving
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, refuse
@@ -72,25 +74,27 @@ class Visitor:
             if (
                 not answer.hang
                 and answer.status < 500
-                and (problem := endpoint.answer_misfit(answer.status, answer.body))
+                and (problem := endpoint.answer_misfit(api.Answer(answer.status, answer.body), whole=True))
             ):
                 raise Fault(f"{what}: in the manifest, {problem}.")
             replaced[endpoint.name] = answer
 
         def intercept(route: Route) -> None:
-            endpoint = serving(known, route.request.method, urlsplit(route.request.url).path)
+            sent = parse_body(route.request.post_data_buffer or b"")
+            endpoint = serving(known, route.request.method, urlsplit(route.request.url).path, sent)
             answer = replaced.get(endpoint.name) if endpoint else None
-            if answer is None:
+            if endpoint is None or answer is None:
                 route.continue_()
             elif not answer.hang:
-                route.fulfill(status=answer.status, json=answer.body)
+                given = endpoint.write(api.Answer(answer.status, answer.body))
+                route.fulfill(status=given.status, json=given.body)
 
         context = self.browser.new_context(reduced_motion="reduce", locale="en-US", timezone_id="UTC")
         context.set_default_timeout(WAIT_MS)
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(f"{what}: uncaught {error.name}: {error.message}"))
         page.route(
-            lambda url: any(e.pattern.fullmatch(urlsplit(url).path) for e in known if e.name in replaced), intercept
+            lambda url: any(e.address.fullmatch(urlsplit(url).path) for e in known if e.name in replaced), intercept
         )
         try:
             page.goto(self.url + route)
@@ -130,7 +134,7 @@ def take(page: Page, step: Mapping[str, str]) -> None:
 
 @contextmanager
 def visitor(site: Site, frontend: Checkout) -> Iterator[Visitor]:
-    with site.stub() as api, site.app(frontend, api) as env, sync_playwright() as playwright:
+    with site.stub() as stub, site.app(frontend, stub) as env, sync_playwright() as playwright:
         try:
             browser = playwright.chromium.launch(executable_path=site.browser, args=_QUIET)
         except Error as error:

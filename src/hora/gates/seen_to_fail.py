@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from hora.base.text import count
+from hora.gates.api.openapi import endpoints
 from hora.gates.junit import Case
 from hora.gates.site import Site
 from hora.gates.suites import criterion_suites, run_suite, untested
@@ -32,7 +33,7 @@ def fails_on_stub(site: Site, checkout: Checkout) -> str:
     refuse(untested(items, cases, f"test in {checkout.name}"))
     refuse(str(case) for case in cases if case.outcome == "was skipped")
     seen = [item.id for item in items if _caught(cases, item.id)]
-    if site.own.fragment.get("paths"):
+    if endpoints(site.own.fragment):
         broken = (case for case in cases if case.outcome == "failed" and not set(case.ids) & set(seen))
         refuse(map(str, broken), "Against the stub these failed, but not on an assertion, which proves nothing:")
     site.facts["seen", checkout.name] = seen

@@ -99,7 +99,7 @@ class Site:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
     def write(self, document: Document) -> str:
-        path = self.folder() / "openapi.json"
+        path = self.folder() / "contract.json"
         path.write_text(json.dumps(document), encoding="utf-8")
         return str(path)
 
@@ -155,7 +155,7 @@ class Site:
     def _api(self, backend: Checkout, command: str, env: Env) -> Iterator[Api]:
         with (
             processes.service(backend, command, env) as (url, process),
-            watch(url, self.scope.contract, backend.origin.ready) as traffic,
+            watch(url, self.scope.contract, backend.origin.ready, backend.origin.graphql) as traffic,
         ):
             yield Api(traffic, {**env, "HORA_API_URL": traffic.url})
             crashed = any(call.status >= 500 for call in traffic.calls)

@@ -14,7 +14,7 @@ def strangers(site: Site, backend: Checkout) -> str:
         statuses = {}
         for endpoint in protected:
             client.cookies.clear()
-            statuses[endpoint.name] = call(client, endpoint).status_code
+            statuses[endpoint.name] = call(client, endpoint).status
         refuse(
             f"{name} is protected, but answered a caller with no credentials with {status} instead of 401."
             for name, status in statuses.items()

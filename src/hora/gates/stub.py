@@ -11,6 +11,6 @@ from hora.stack.processes import Checkout
 def stub(site: Site, backend: Checkout) -> str:
     new = endpoints(site.own.fragment)
     with site.stub() as api, connect(api.traffic.url) as client:
-        statuses = {endpoint.name: str(call(client, endpoint).status_code) for endpoint in new}
+        statuses = {endpoint.name: str(call(client, endpoint).status) for endpoint in new}
     refuse(f"The stub answered {e.name} with {statuses[e.name]}." for e in new if statuses[e.name] not in e.successes)
     return f"the stub answers {count(len(new), 'operation')} as the contract says"

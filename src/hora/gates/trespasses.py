@@ -10,7 +10,9 @@ from typing import Any
 import httpx
 
 from hora.base.text import count, one_line
-from hora.gates.api.client import connect
+from hora.gates.api.client import connect, parse_body, send
+from hora.gates.api.endpoint import Answer
+from hora.gates.api.openapi import endpoints, named
 from hora.gates.environment import Roles, sign_in
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, refuse
@@ -34,14 +36,23 @@ def _filled(value: Any, kept: Mapping[str, Any]) -> Any:
     return slot(whole) if (whole := _SLOT.fullmatch(value)) else _SLOT.sub(lambda found: str(slot(found)), value)
 
 
-def _pick(answer: httpx.Response, path: str) -> Any:
+def _pick(answer: Answer, path: str) -> Any:
     try:
-        value = answer.json()
+        value = answer.body
         for key in path.split("."):
             value = value[int(key) if isinstance(value, list) else key]
     except (ValueError, LookupError, TypeError):
         raise Fault(f"the answer has nothing at {path}: {one_line(answer.text, 200)}") from None
     return value
+
+
+def _send(site: Site, client: httpx.Client, call: Mapping[str, Any]) -> Answer:
+    if not (name := call.get("operation")):
+        answer = client.request(call["method"], call["path"], json=call["body"])
+        return Answer(answer.status_code, parse_body(answer.content))
+    if endpoint := named(endpoints(site.scope.contract), name):
+        return send(client, endpoint, call["path"], call["body"])
+    raise Fault(f"the contract has no operation called {name!r}")
 
 
 def _breach(site: Site, url: str, roles: Roles, trespass: Mapping[str, Any]) -> str:
@@ -50,29 +61,29 @@ def _breach(site: Site, url: str, roles: Roles, trespass: Mapping[str, Any]) -> 
     with ExitStack() as stack:
         clients: dict[tuple[str, int], httpx.Client] = {}
 
-        def make(call: Mapping[str, Any]) -> httpx.Response:
+        def make(call: Mapping[str, Any]) -> Answer:
             who = (call["role"], call["user"])
             if call["role"] not in roles.roles:
                 raise Fault(f"there is no role called {call['role']!r}")
             if who not in clients:
                 clients[who] = stack.enter_context(connect(url))
                 sign_in(site, clients[who], roles, call["role"], call["user"] - 1)
-            return clients[who].request(call["method"], _filled(call["path"], kept), json=_filled(call["body"], kept))
+            return _send(site, clients[who], _filled(dict(call), kept))
 
         for call in trespass["setup"]:
-            if not (answer := make(call)).is_success:
+            if not (answer := make(call)).ok:
                 raise Fault(
-                    f"{call['method']} {call['path']} answered {answer.status_code}: {one_line(answer.text, 200)}"
+                    f"{call.get('operation') or call['path']} answered {answer.status}: {one_line(answer.text, 200)}"
                 )
             kept |= {name: _pick(answer, path) for name, path in call["keep"].items()}
         answer, hidden = make(trespass["attempt"]), str(_filled(trespass["hides"], kept))
-    if answer.status_code in (403, 404):
+    if answer.status in (403, 404):
         return ""
-    if not answer.is_success:
-        raise Fault(f"the attempt answered {answer.status_code}, which shows nothing: {one_line(answer.text, 200)}")
+    if not answer.ok:
+        raise Fault(f"the attempt answered {answer.status}, which shows nothing: {one_line(answer.text, 200)}")
     if hidden and not any(form in answer.text for form in (hidden, json.dumps(hidden)[1:-1])):
         return ""
-    return f"it answered {answer.status_code}" + (f", showing {hidden!r}" if hidden else "")
+    return f"it answered {answer.status}" + (f", showing {hidden!r}" if hidden else "")
 
 
 def _try(site: Site, backend: Checkout, tried: Sequence[Mapping[str, Any]], *, all_must_run: bool) -> str:

@@ -57,9 +57,10 @@ def _findings(standing: Standing) -> Iterator[Gap]:
 def _contracts(product: Product) -> Iterator[Gap]:
     """The server is held to the contract, so the contract must still be the spec's."""
     landed = {f.id: found for f in product.spec.features if f.operations and (found := product.contracts.landed(f.id))}
+    graphql = any(origin.graphql for origin in product.origins.values())
     for feature in (f for f in product.spec.features if f.operations and product.standing.accepted(f.id)):
         others = {name: fragment for name, fragment in landed.items() if name != feature.id}
-        for problem in draft_problems(feature, landed.get(feature.id, {}), others):
+        for problem in draft_problems(feature, landed.get(feature.id, {}), others, graphql):
             yield Gap(f"The recorded contract of #{feature.id} does not fit the spec: {problem}")
 
 

@@ -6,8 +6,9 @@ from typing import Any
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import SchemaError
 
+from hora.gates.api.endpoint import Document, Endpoint, follow, json_content, signature
 from hora.gates.api.meaning import schema_facts
-from hora.gates.api.openapi import Document, Endpoint, endpoints, follow, json_content, named, signature
+from hora.gates.api.openapi import endpoints, named
 from hora.spec.model import Feature
 
 
@@ -43,8 +44,10 @@ def _endpoint_problems(endpoint: Endpoint) -> Iterator[str]:
 
 
 def _clashes(fragment: Document, other: Document) -> Iterator[str]:
-    theirs = {name for endpoint in endpoints(other) for name in endpoint.names}
-    yield from (f"the operation {name}" for endpoint in endpoints(fragment) for name in endpoint.names & theirs)
+    if not (own := endpoints(fragment)) or not (known := endpoints(other)):
+        return
+    fragment, other, theirs = own[0].document, known[0].document, {name for each in known for name in each.names}
+    yield from (f"the operation {name}" for endpoint in own for name in endpoint.names & theirs)
     for kind, items in fragment.get("components", {}).items():
         for name in items.keys() & other.get("components", {}).get(kind, {}).keys():
             ours, their = items[name], other["components"][kind][name]
@@ -56,9 +59,37 @@ def _clashes(fragment: Document, other: Document) -> Iterator[str]:
                 yield f"components.{kind}.{name}, with another meaning. Make them the same, or choose another name"
 
 
-def draft_problems(feature: Feature, fragment: Document, others: Mapping[str, Document]) -> list[str]:
+def _graphql_problems(feature: Feature, fragment: Document) -> Iterator[str]:
+    from hora.gates.api.graphql import unsupported
+
+    if not isinstance(fragment.get("graphql"), str) or not isinstance(fragment.get("operations"), dict):
+        yield "The contract must hold `graphql`, the SDL as text, and `operations`."
+        return
+    yield from unsupported(fragment["graphql"])
+    kinds = {operation.name: operation.kind for operation in feature.operations}
+    for field in (drafted := endpoints(fragment)):
+        about = fragment["operations"].get(field.name, {})
+        codes = about.get("codes")
+        if not isinstance(about.get("public"), bool) or not isinstance(codes, list) or "result" not in about:
+            yield f"{field.name} needs `public`, `codes` and `result` under `operations`"
+        elif field.protected and "unauthenticated" not in codes:
+            yield f"{field.name} is protected, but `unauthenticated` is not among its codes"
+        if field.body and "arguments" not in about:
+            yield f"{field.name} needs example `arguments` under `operations`"
+        if not field.node["x-query"].startswith(kind := kinds.get(field.name, "")):
+            yield f"{field.name} is a {kind} in the spec"
+    yield from (
+        f"{name} is under `operations`, but not in the SDL"
+        for name in fragment["operations"]
+        if not named(drafted, name)
+    )
+
+
+def draft_problems(feature: Feature, fragment: Document, others: Mapping[str, Document], graphql: bool) -> list[str]:
     try:
-        if not str(fragment.get("openapi")).startswith("3.1"):
+        if graphql and (problems := list(_graphql_problems(feature, fragment))):
+            return problems
+        if not graphql and ("graphql" in fragment or not str(fragment.get("openapi")).startswith("3.1")):
             return ["The contract must be an OpenAPI 3.1 document."]
         _references(fragment, fragment)
         drafted = endpoints(fragment)
@@ -75,5 +106,5 @@ def draft_problems(feature: Feature, fragment: Document, others: Mapping[str, Do
         ]
     except SchemaError as error:
         return [f"A schema is not valid JSON Schema: {error.message}"]
-    except (LookupError, TypeError, AttributeError, RecursionError) as error:
-        return [f"The contract is not well-formed OpenAPI: {type(error).__name__}: {error}"]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        return [f"The contract is not well-formed: {type(error).__name__}: {error}"]

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from hora.gates.api.openapi import Document, Endpoint, endpoints, follow, signature
+from hora.gates.api.endpoint import Document, Endpoint, follow, signature
+from hora.gates.api.openapi import endpoints
 
 Facts = dict[str, str]  # From a place, such as `response 200.rooms[].name`, to what stands there.
 _FORMATS = ("date", "date-time")
@@ -73,6 +74,9 @@ def facts_of(endpoint: Endpoint) -> Facts:
         # A URL cannot say null, so an optional parameter means the same with or without it.
         kinds = [kind for kind in facts[place].split(" | ") if kind != "null"]
         facts[place] = " | ".join(kinds) + (", required" if parameter.get("required") else ", optional")
+    # A GraphQL client declares its variables by these names.
+    facts |= {f"argument {name}": kind for name, kind in endpoint.node.get("x-arguments", {}).items()}
+    facts |= {"kind": endpoint.node["x-query"].partition(" ")[0]} if "x-query" in endpoint.node else {}
     holders = {"request": endpoint.body} | {f"response {s}": r for s, r in endpoint.successes.items()}
     for place, holder in holders.items():
         facts |= {place: "no body"} if holder else {}

@@ -1,6 +1,5 @@
 """The engine's own view of what tests do to a server: a proxy that holds every answer to the contract."""
 
-import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from hora.gates.api.openapi import METHODS, Document, endpoints, serving, signature
+from hora.gates.api.client import parse_body
+from hora.gates.api.endpoint import METHODS
+from hora.gates.api.openapi import Document, endpoints, serving, signature
 
 _HOP_HEADERS = {"connection", "keep-alive", "transfer-encoding", "content-length", "accept-encoding"}
 
@@ -29,21 +30,20 @@ class Traffic:
     misfits: list[str] = field(default_factory=list)
 
 
-def parse_body(content: bytes) -> Any:
-    try:
-        return json.loads(content)
-    except ValueError:
-        return content.decode(errors="replace") or None
-
-
 @contextmanager
-def watch(server: str, contract: Document, ready: str) -> Iterator[Traffic]:
+def watch(server: str, contract: Document, ready: str, graphql: str = "") -> Iterator[Traffic]:
+    """`ready` and `graphql` are the handbook's paths."""
     traffic, known = Traffic(), endpoints(contract)
 
-    def note(method: str, path: str, test: str, status: int, content: bytes) -> None:
-        if endpoint := serving(known, method, path):
-            traffic.calls.append(Call(test, signature(endpoint.name), status))
-            problem = endpoint.answer_misfit(status, parse_body(content))
+    def note(method: str, path: str, sent: bytes, test: str, status: int, content: bytes) -> None:
+        if endpoint := serving(known, method, path, parse_body(sent) if graphql else None):
+            answer = endpoint.read(status, parse_body(content))
+            traffic.calls.append(Call(test, signature(endpoint.name), answer.status))
+            problem = endpoint.answer_misfit(answer)
+        elif path == graphql:
+            from hora.gates.api.fields import undeclared
+
+            problem = undeclared(parse_body(sent), status, parse_body(content))
         elif path != ready and status not in (404, 405) and method != "OPTIONS":
             problem = f"{method} {path} answered {status}, but is not in the contract"
         else:
@@ -70,7 +70,7 @@ def watch(server: str, contract: Document, ready: str) -> Iterator[Traffic]:
             headers = {key: value for key, value in headers.items() if key.lower() != "x-hora-test"}
             upstream = HTTPConnection(urlsplit(server).netloc, timeout=60)
             try:
-                upstream.request(self.command, self.path, self._request_body() or None, headers)
+                upstream.request(self.command, self.path, (sent := self._request_body()) or None, headers)
                 answer = upstream.getresponse()
                 content = answer.read()
             except (OSError, HTTPException):
@@ -79,7 +79,7 @@ def watch(server: str, contract: Document, ready: str) -> Iterator[Traffic]:
             finally:
                 upstream.close()
             test = unquote(self.headers.get("X-Hora-Test", ""))
-            note(self.command, urlsplit(self.path).path, test, answer.status, content)
+            note(self.command, urlsplit(self.path).path, sent, test, answer.status, content)
             self.send_response_only(answer.status)
             for key, value in answer.getheaders():
                 if key.lower() not in _HOP_HEADERS:

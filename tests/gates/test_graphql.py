@@ -1,0 +1,139 @@
+"""The API gates on a GraphQL backend."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from hora.gates.api.drafts import draft_problems
+from hora.gates.api.endpoint import Answer
+from hora.gates.api.openapi import endpoints, join, named, serving
+from hora.gates.runner import Job, run_job
+from hora.gates.verdict import Promise, Scope
+from hora.spec.model import Feature, Operation
+from hora.stack.handbook import Origin
+
+NOTE = {"id": 1, "text": "Milk", "due": "2027-01-31"}
+SESSION = {
+    "graphql": "input SignInInput { name: String! } type Session { token: String! } "
+    "type Mutation { signIn(input: SignInInput!): Session! }",
+    "path": "/api/graphql",
+    "operations": {
+        "signIn": {"public": True, "codes": [], "arguments": {"input": {"name": "a"}}, "result": {"token": "t"}}
+    },
+}
+NOTES = {
+    "graphql": "scalar Date input AddNoteInput { text: String!, due: Date } "
+    "type Note { id: Int!, text: String!, due: Date } "
+    "type Query { note(noteId: Int!): Note! } type Mutation { addNote(input: AddNoteInput!): Note! }",
+    "path": "/api/graphql",
+    "operations": {
+        "note": {
+            "public": False,
+            "codes": ["unauthenticated", "not_found"],
+            "arguments": {"noteId": 1},
+            "result": NOTE,
+        },
+        "addNote": {
+            "public": False,
+            "codes": ["unauthenticated", "invalid"],
+            "arguments": {"input": {"text": "Milk"}},
+            "result": NOTE,
+        },
+    },
+}
+FEATURE = Feature("notes", "", "", operations=(Operation("note", "query", "x"), Operation("addNote", "mutation", "x")))
+CALL = {"role": "writer", "path": "", "keep": {}}
+TRESPASS = {
+    "what": "reading another's note",
+    "setup": [CALL | {"user": 1, "operation": "addNote", "body": {"input": {"text": "Mine"}}, "keep": {"n": "id"}}],
+    "attempt": CALL | {"user": 2, "operation": "note", "body": {"noteId": "{n}"}},
+    "hides": "",
+}
+GATES = ("contract", "strangers", "odd_requests", "environment", "trespasses.drafted")
+
+
+def measure(bench, fault, gates):
+    server = Path(__file__).with_name("graphql_server.py")
+    run = shlex.join(["env", f"FAULT={fault}", sys.executable, str(server)])
+    commands = dict.fromkeys(("install", "lint", "test", "live_test", "scan", "migrate", "seed", "stub"), "true")
+    commands |= {"serve": f"{run} serve", "export_contract": f"{run} export"}
+    origin = Origin("backend", "", commands, {}, "", graphql="/api/graphql", manifests={"roles": "roles.json"})
+    users = [{"input": {"name": "one"}}, {"input": {"name": "two"}}]
+    roles = {"sign_in": "signIn", "roles": {"writer": users}, "token": {"field": "token", "header": "X-Token"}}
+    (bench / "backend").mkdir()
+    (bench / "backend/roles.json").write_text(json.dumps(roles))
+    scope = Scope({"backend": origin}, join([SESSION, NOTES]), Promise(FEATURE, {}, NOTES, (TRESPASS,)))
+    return run_job(Job(scope, bench, tuple((gate, "backend") for gate in gates), ""))
+
+
+def test_an_honest_server_passes(tmp_path):
+    verdicts = measure(tmp_path, "none", GATES)
+    assert [verdict.fault for verdict in verdicts] == [""] * len(GATES)
+    evidence = "; ".join(verdict.evidence for verdict in verdicts)
+    assert all(part in evidence for part in ("3 operations", "2 protected", "1 role sign in", "1 trespass refused"))
+
+
+@pytest.mark.parametrize(
+    ("fault", "gate", "said"),
+    [
+        ("nullable", "contract", "the server has null | string"),
+        ("leak", "contract", "response 200.hash: the contract has nothing"),
+        ("undeclared", "contract", "everything is in the server, but not in the contract"),
+        ("behind ready", "contract", "ready is in the server"),
+        ("renamed input", "contract", "the server has NoteInput!"),
+        ("arguments", "contract", "Session.token takes arguments"),
+        ("open", "strangers", "addNote is protected, but answered"),
+        ("crash", "odd_requests", "addNote failed"),
+        ("code", "odd_requests", "the code 'blank', which is not among"),
+        ("trespass", "trespasses.drafted", "This must be refused"),
+    ],
+)
+def test_a_faulty_server_is_refused(tmp_path, fault, gate, said):
+    assert said in measure(tmp_path, fault, [gate])[0].fault
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("type Note {", "type Note", "not well-formed"),
+        ("due: Date } type Query", "due: Day } type Query", "Unknown type 'Day'"),
+        ("scalar Date", "scalar Date scalar JSON", "The scalar JSON"),
+        ("scalar Date", "scalar Date type Session { other: Int }", "#session already has"),
+        ("type Query { note(noteId: Int!): Note! } type Mutation {", "type Mutation { note: Note!", "is a query in"),
+        ("type Query {", "type Query { all: Int", "all needs `public`"),
+        ('"unauthenticated", "invalid"', '"invalid"', "addNote is protected, but"),
+        ('"id": 1, ', "", "'id' is a required property"),
+        ("2027-01-31", "tomorrow", "does not fit"),
+        ('{"noteId": 1}', '{"noteId": 1, "more": 2}', "'more' was unexpected"),
+    ],
+)
+def test_a_faulty_draft_is_refused(old, new, said):
+    assert draft_problems(FEATURE, NOTES, {"session": SESSION}, True) == []
+    draft = json.loads(json.dumps(NOTES).replace(old, new))
+    assert said in "\n".join(draft_problems(FEATURE, draft, {"session": SESSION}, True))
+
+
+def test_a_draft_must_be_in_the_backends_format():
+    assert "must be an OpenAPI" in draft_problems(FEATURE, NOTES, {}, False)[0]
+    assert "must hold `graphql`" in draft_problems(FEATURE, join([]), {}, True)[0]
+
+
+def test_a_client_may_use_aliases_and_fragments_and_choose_its_fields():
+    query = "query { __typename ...F } fragment F on Query { ... on Query { mine: note(noteId: 1) { text } } }"
+    field = serving(endpoints(NOTES), "POST", "/api/graphql", {"query": query})
+    answer = field.read(200, {"data": {"__typename": "Query", "mine": {"text": "Milk"}}})
+    assert (field.name, field.answer_misfit(answer)) == ("note", "")
+    assert "required" in field.answer_misfit(answer, whole=True)
+    assert "breaks the contract" in field.answer_misfit(Answer(200, {"text": 7}))
+
+
+@pytest.mark.parametrize("answer", [Answer(200, NOTE), Answer(404, {"code": "not_found", "message": "Gone"})])
+def test_a_screens_answer_is_sent_as_a_server_would_send_it(answer):
+    field = named(endpoints(NOTES), "note")
+    sent = field.write(answer)
+    read = field.read(sent.status, sent.body)
+    assert (sent.status, read.status) == (200, answer.status)
+    assert read.body.items() >= answer.body.items()
