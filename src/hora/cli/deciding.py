@@ -6,16 +6,19 @@ from typing import Literal
 
 from hora.base.errors import HoraError
 from hora.base.text import count
+from hora.cli.overview import name_of
 from hora.cli.person import Terminal
 from hora.cli.terminal import prompt, say
 from hora.flow.approval import approve_spec
 from hora.flow.decisions import decide, find_question, open_to_answer
+from hora.flow.feedback import compose, request_path
 from hora.flow.interview.draft import standing_of
 from hora.flow.interview.waiting import answer_interview, relay_verdict
 from hora.flow.person import Verdict, person_name
 from hora.flow.preflight import require_sound
 from hora.flow.settings import load_settings
 from hora.flow.standing import Standing
+from hora.flow.story import find_feature
 from hora.records.inbox import Decision
 from hora.records.store import Store
 
@@ -46,6 +49,22 @@ def answer(store: Store, question_id: str | None, text: str | None, relayed: boo
             say(f"{question.id} is answered. Run `hora` to go on, unless it is running.")
     if revising and sys.stdin.isatty() and not relayed and not store.holder():
         _offer_revision(store)
+
+
+def give_feedback(store: Store, typed: str, text: str, about: str, relayed: bool) -> None:
+    standing = standing_of(store)
+    name = typed and find_feature(list(standing.features), typed)
+    decision, steps = compose(standing, name, text, about, person_name(store.repo), "relayed" if relayed else "typed")
+    waits_in = request_path(standing)
+    then = "Run `hora` to go on." if decide(store, decision) else "The run that holds the project takes it up."
+    if steps:
+        where = ", ".join(step.title for step in steps)
+        say(("Finding " + decision.subject, "bold"), f": {name_of(name)} goes back to {where}.")
+        say(f"It is not accepted, and nothing is released, until a reviewer finds this settled. {then}", wrap=True)
+    elif waits_in:
+        say(f"It goes into {waits_in}, for that version's interview. {then}", wrap=True)
+    else:
+        say(f"It goes to the interview, as a revision of {standing.version} for you to approve. {then}", wrap=True)
 
 
 def _offer_revision(store: Store) -> None:

@@ -10,7 +10,7 @@ import click
 
 from hora.base.errors import CheckFailed, HoraError
 from hora.base.text import plain
-from hora.cli import options, packs
+from hora.cli import completion, options, packs
 from hora.cli.options import given, print_json, project, store
 
 if TYPE_CHECKING:
@@ -164,7 +164,20 @@ def status(as_json: bool) -> None:
 
 
 @hora.command()
-@click.argument("question", metavar="[ID]", required=False)
+@click.argument("feature", shell_complete=completion.features)
+@click.option("--all", "everything", is_flag=True, help="Every attempt, and the evidence in full.")
+@options.as_json
+def why(feature: str, everything: bool, as_json: bool) -> None:
+    """Tell a feature's story from the records."""
+    from hora.cli.why import show_story
+    from hora.flow.story import story
+
+    facts = story(store(), feature)
+    print_json(facts) if as_json else show_story(facts, everything)
+
+
+@hora.command()
+@click.argument("question", metavar="[ID]", required=False, shell_complete=completion.questions)
 @click.argument("text", required=False)
 @options.relayed
 def answer(question: str | None, text: str | None, relayed: bool) -> None:
@@ -175,7 +188,7 @@ def answer(question: str | None, text: str | None, relayed: bool) -> None:
 
 
 @hora.command()
-@click.argument("finding", metavar="ID")
+@click.argument("finding", metavar="ID", shell_complete=completion.findings)
 @click.option("--reason", required=True, help="Why the risk is acceptable.")
 @click.option("--until", metavar="DATE", help="Its last day, as YYYY-MM-DD.")
 @options.relayed
@@ -193,6 +206,28 @@ def preview(port: int) -> None:
     from hora.cli.running import preview
 
     preview(store(), port)
+
+
+@hora.command()
+@click.argument("feature", metavar="[FEATURE]", shell_complete=completion.features)
+@click.argument("text", metavar="TEXT", required=False)
+@click.option(
+    "--about",
+    type=click.Choice(["screen", "design", "behaviour", "data", "security"]),
+    help="Where the fault is. The default is the screen if it has one, else the behaviour.",
+)
+@click.option("--spec", "spec_change", is_flag=True, help="It does what the spec says, and the spec should change.")
+@options.relayed
+def feedback(feature: str, text: str | None, about: str | None, spec_change: bool, relayed: bool) -> None:
+    """Say what you dislike in the product. The feature goes back until a reviewer finds it settled."""
+    from hora.cli.deciding import give_feedback
+
+    if about and spec_change:
+        raise click.UsageError("--about is for a finding, and --spec for a change to the spec. Give one of them.")
+    if text is None and len(feature.split()) == 1 and feature.isascii():
+        raise click.UsageError(f"Say what you dislike, in quotes, after {feature}.")
+    feature, text = ("", feature) if text is None else (feature, text)
+    give_feedback(store(), feature, text, "spec" if spec_change else about or "", relayed)
 
 
 @hora.command()
@@ -230,6 +265,13 @@ def demo(folder: Path, lanes: int | None) -> None:
     from hora.cli.running import demo
 
     demo(folder, given(lanes=lanes)["lanes"])
+
+
+@hora.command("completion")
+@click.argument("shell", type=click.Choice(completion.SHELLS))
+def print_completion(shell: str) -> None:
+    """Print the script that completes commands and ids in your shell."""
+    print(completion.script(hora, shell))
 
 
 @hora.command("next")

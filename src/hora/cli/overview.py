@@ -1,5 +1,6 @@
 """`hora status`, for people."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
@@ -7,12 +8,13 @@ from rich.cells import cell_len, set_cell_size
 from hora.base.text import count, one_line
 from hora.cli.terminal import say
 
-_MARKS = {
+MARKS = {
     "passed": ("●", "green"),
     "not-applicable": ("-", "dim"),
     "open": ("○", "dim"),
     "claimed": ("?", "yellow"),
     "blocked": ("!", "red"),
+    "running": ("◐", "cyan"),
 }
 _GATE_ENDS = (2, 9, 17)
 
@@ -25,24 +27,32 @@ def spent(spending: dict[str, Any]) -> str:
     return f"{count(spending['calls'], 'order')}, {(spending['seconds'] or 0) / 60:.0f} min, {tokens}, {cost}"
 
 
+def name_of(feature: str) -> str:
+    """The engine's own tasks start with `_`, which no feature's id can."""
+    return feature[1:] if feature.startswith("_") else feature and f"#{feature}"
+
+
+def grid(states: Mapping[int, str]) -> list[tuple[str, str]]:
+    marks = [MARKS.get(states.get(number, ""), (" ", "")) for number in range(1, 19)]
+    return [(mark + " " * (number in _GATE_ENDS), style) for number, (mark, style) in enumerate(marks, 1)]
+
+
 def _row(name: str, feature: dict[str, Any], width: int) -> None:
-    states = {checkpoint["number"]: checkpoint["state"] for checkpoint in feature["checkpoints"]}
-    marks = [_MARKS.get(states.get(number, ""), (" ", "")) for number in range(1, 19)]
-    grid = [(mark + " " * (number in _GATE_ENDS), style) for number, (mark, style) in enumerate(marks, 1)]
+    marks = grid({checkpoint["number"]: checkpoint["state"] for checkpoint in feature["checkpoints"]})
     waiting = next((c for c in feature["checkpoints"] if c["state"] not in ("passed", "not-applicable")), None)
     state = (
         ("accepted", "green")
         if feature["accepted"]
         else (f"next: {waiting['number']}. {waiting['title']}" if waiting else "waiting", "")
     )
-    say(f"  {set_cell_size(name, width)}  ", *grid, "  ", state, (f"  {spent(feature['spending'])}".rstrip(), "dim"))
+    say(f"  {set_cell_size(name, width)}  ", *marks, "  ", state, (f"  {spent(feature['spending'])}".rstrip(), "dim"))
 
 
 def show_status(facts: dict[str, Any]) -> None:
     if interview := facts.get("interview"):
         say((f"{facts['project']} {facts['version']}".strip(), "bold"), ": the spec is being written\n")
         for stage in interview["stages"]:
-            mark, style = _MARKS[stage["state"]]
+            mark, style = MARKS[stage["state"]]
             say("  ", (mark, style), f" {stage['title']}")
         _questions(facts)
         sections = f"{count(interview['proposals'], 'section')} to approve. " if interview["proposals"] else ""
@@ -59,7 +69,7 @@ def show_status(facts: dict[str, Any]) -> None:
     for name, feature in rows:
         _row(name, feature, width)
     used = {checkpoint["state"] for _, feature in rows for checkpoint in feature["checkpoints"]}
-    say(("\n  " + "   ".join(f"{mark} {state}" for state, (mark, _) in _MARKS.items() if state in used), "dim"))
+    say(("\n  " + "   ".join(f"{mark} {state}" for state, (mark, _) in MARKS.items() if state in used), "dim"))
     if facts["spending"]["calls"]:
         say((f"  In all: {spent(facts['spending'])}", "dim"))
     for name, feature in rows:
@@ -82,7 +92,7 @@ def _questions(facts: dict[str, Any]) -> None:
         say(
             "\n",
             (f"{question['id']}. {question['title']}", "bold red"),
-            f"  #{question['feature']}" if question["feature"] else "",
+            f"  {name_of(question['feature'])}".rstrip(),
         )
         say("\n".join([question["detail"], *(f"  - {option}" for option in question["options"])]))
 

@@ -3,8 +3,8 @@
 import shlex
 import signal
 import sys
-import time
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from hora.base.errors import CheckFailed, NeedsPerson, Paused
 from hora.base.text import count
 from hora.cli.deciding import terminal
 from hora.cli.overview import show_status
+from hora.cli.progress import Progress
 from hora.cli.terminal import say
 from hora.flow import demo as example
 from hora.flow.conductor import PHASES, Options, Phase, conduct
@@ -21,41 +22,8 @@ from hora.flow.person import Absent, Person
 from hora.flow.preflight import probe_everything
 from hora.flow.preview import previewing
 from hora.flow.relay import reporting_end
-from hora.flow.run import Event
 from hora.flow.settings import load_settings
-from hora.flow.standing import SWEEP
 from hora.records.store import Store
-
-_KINDS = {
-    "working": ("…", "dim"),
-    "passed": ("✓", "green"),
-    "skipped": ("-", "dim"),
-    "failed": ("✗", "red"),
-    "sent back": ("↩", "yellow"),
-    "asked": ("?", "yellow"),
-    "note": ("!", "yellow"),
-}
-
-
-class Progress:
-    def __init__(self) -> None:
-        self._started = time.monotonic()
-
-    def __call__(self, event: Event) -> None:
-        if event.kind == "note" and event.step and not event.feature:  # The interviewer is speaking.
-            say("\n", (f"{event.step}: ", "bold"), event.text, wrap=True)
-            return
-        minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
-        mark, style = _KINDS[event.kind]
-        feature = "sweep" if event.feature == SWEEP else event.feature and f"#{event.feature}"
-        subject = " ".join(filter(None, [feature, event.step]))
-        quiet = "dim" if event.kind in ("working", "skipped") else ""
-        say(
-            (f"{minutes:2}:{seconds:02} ", "dim"),
-            (f"{mark} ", style),
-            (subject and f"{subject}: ", quiet or "bold"),
-            (event.text, quiet),
-        )
 
 
 def _conduct(root: Path, options: Options, phases: Collection[Phase], person: Person) -> None:
@@ -68,8 +36,10 @@ def _conduct(root: Path, options: Options, phases: Collection[Phase], person: Pe
     if alone := set(phases) == {"spec"}:
         done = "The spec is approved. `hora` builds it."
 
+    progress = Progress()
+    options = replace(options, viewer=progress.view if progress.can_be_live else None)
     try:
-        with reporting_end(Store(root), done), notifying(load_settings(root).notify, root, Progress()) as tell:
+        with reporting_end(Store(root), done), notifying(load_settings(root).notify, root, progress) as tell:
             conduct(root, options, phases, person, tell)
     except (NeedsPerson, Paused):
         account()

@@ -14,7 +14,7 @@ from hora.flow.merging import catch_up
 from hora.flow.needs import ask
 from hora.flow.plan import plan_feature, write_plan
 from hora.flow.run import Event, Parked, Run, SendBack
-from hora.flow.standing import WITHDRAWAL, Step
+from hora.flow.standing import SWEEP, WITHDRAWAL, Step
 
 INBOX_SECONDS = 0.5  # How often a run looks for a person's answers.
 
@@ -67,7 +67,7 @@ class Builder:
     def __init__(self, run: Run, desk: Desk, features: Collection[str]) -> None:
         self.run, self.desk, self.standing = run, desk, run.standing
         self.lanes = {name: Lane(run, desk, name) for name in self.standing.features}
-        self.running: dict[asyncio.Task[None], Step] = {}
+        self.running = run.running
         self.stopping: set[asyncio.Task[None]] = set()
         self.errors: list[BaseException] = []
         # Longest remaining path first. Dependencies come first in the spec, so one backward pass finds it.
@@ -123,7 +123,7 @@ class Builder:
         except SendBack as back:
             self._go_back(step, back)
 
-    def _stop(self, steps: Collection[Step], source: Step) -> None:
+    def _stop(self, steps: Collection[Step], source: Step | None = None) -> None:
         for task, step in self.running.items():
             if step in steps and step != source:
                 task.cancel()
@@ -147,12 +147,21 @@ class Builder:
         write_plan(self.standing)
         self.run.store.commit(f"Send #{source.feature} back from {source.title}")
 
+    def _reopened(self, cleared: list[Step], text: str) -> None:
+        """By a person. A sweep in progress stops too, and will catch up with the mended feature."""
+        name = cleared[0].feature
+        self.accepted.discard(name)
+        self.order += [] if name in self.order else [name]
+        self._stop([*cleared, *self.standing.steps(SWEEP)])
+        self.lanes[SWEEP].landed = None
+        self.run.tell(Event("sent back", text, name))
+
     async def build(self) -> None:
         """After an error no more is started, but what is running may finish, so that no paid work is lost."""
         changed = True
         try:
             while True:
-                changed = apply_decisions(self.standing) or changed
+                changed = apply_decisions(self.standing, self._reopened) or changed
                 if changed and not self.errors and not self.stopping:
                     for step in self._ready():
                         self.running[asyncio.create_task(self._work(step))] = step

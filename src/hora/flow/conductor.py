@@ -13,6 +13,7 @@ from hora.base.errors import HoraError, NeedsPerson
 from hora.flow import demo, preflight
 from hora.flow.accept import finish_landing
 from hora.flow.approval import approve_spec, require_frozen
+from hora.flow.board import Viewer, viewing
 from hora.flow.build import Builder
 from hora.flow.checkpoints import STAGES
 from hora.flow.consent import ask_consent
@@ -51,6 +52,7 @@ class Options:
     lanes: int | None = None
     budget: float | None = None
     recording: Path | None = None  # Played back by `replay`. With a live agent, played back and extended.
+    viewer: Viewer | None = None
 
 
 def _refresh_skills(run: Run) -> None:
@@ -61,8 +63,14 @@ def _refresh_skills(run: Run) -> None:
         run.tell(Event("note", f"{skills.FOLDER}/{name} has local edits, so its pack's new version was not copied in."))
 
 
-async def _go_on(run: Run, phases: Collection[Phase]) -> None:
-    standing, desk = run.standing, Desk(run.session, run.spec.version, run.lab)
+async def _go_on_in_view(run: Run, phases: Collection[Phase], viewer: Viewer | None) -> None:
+    """Nothing in here prompts, so a live view and a prompt never meet."""
+    with viewing(run, desk := Desk(run.session, run.spec.version, run.lab), viewer):
+        await _go_on(run, desk, phases)
+
+
+async def _go_on(run: Run, desk: Desk, phases: Collection[Phase]) -> None:
+    standing = run.standing
     run.store.changed_outside()  # From here on, only this run should write.
     apply_decisions(standing)
     mark_waived(standing)
@@ -172,8 +180,8 @@ def conduct(
             if "setup" in phases:
                 _refresh_skills(run)
             if set(phases) != {"spec"}:
-                asyncio.run(_go_on(run, phases))
-            if not _ask(standing, person) and not (revising and _revisions_due(standing)):
+                asyncio.run(_go_on_in_view(run, phases, options.viewer))
+            if not (_ask(standing, person) or apply_decisions(standing) or (revising and _revisions_due(standing))):
                 break
     if fault := misnumbering(store, standing.spec):
         tell(Event("note", fault))

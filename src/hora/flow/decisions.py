@@ -1,6 +1,7 @@
 """Putting a person's decisions on record."""
 
 from hora.base.errors import HoraError
+from hora.flow.feedback import OnReopening, take_finding, take_wish
 from hora.flow.interview.draft import standing_of
 from hora.flow.standing import Standing
 from hora.flow.waiving import take_waiver
@@ -45,10 +46,14 @@ def take_answer(standing: Standing, question: Question, answer: str, by: str, ho
     standing.store.commit(f"Answer {question.id}")
 
 
-def apply_decisions(standing: Standing) -> bool:
+def apply_decisions(standing: Standing, reopened: OnReopening = lambda *_: None) -> bool:
     """Whether there were any. The caller holds the project."""
     applied = False
     for decision in inbox.collect(standing.store):
+        if decision.feedback:
+            if not take_finding(standing, decision, reopened) and (wish := take_wish(standing, decision)):
+                take_answer(standing, wish, decision.text, decision.by, decision.how)
+            applied = True
         if decision.waives:
             take_waiver(standing, decision)
             applied = True
@@ -59,11 +64,12 @@ def apply_decisions(standing: Standing) -> bool:
     return applied
 
 
-def decide(store: Store, decision: inbox.Decision) -> None:
-    """Records the decision now, or leaves it for the run that holds the project."""
+def decide(store: Store, decision: inbox.Decision) -> bool:
+    """Records the decision now and says so, or leaves it for the run that holds the project."""
     inbox.post(store, decision)
     try:
         with store.locked():
             apply_decisions(standing_of(Store(store.root)))
     except Busy:
-        return
+        return False
+    return True

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
+from hora.agents.mailbox import Mailbox
 from hora.agents.order import Order, Reply, Role, Usage, WorkerFailed
 from hora.agents.reports import Report, schema_of
 from hora.base.errors import CheckFailed, NeedsPerson, Paused
@@ -19,6 +20,7 @@ from hora.flow.run import Rejected, Session
 from hora.gates.lab import Lab
 from hora.records.page import Entry
 from hora.records.questions import Questions
+from hora.records.store import Store
 from hora.records.task import Task
 from hora.repos.bench import Bench, Claims
 from hora.stack import skills
@@ -61,12 +63,21 @@ def _times_called(task: Task, name: str) -> int:
     return sum(call.text == name for call in task.calls())
 
 
+def withdraw(store: Store, prefix: str) -> None:
+    """Refuses the late reports of these orders."""
+    Mailbox(store.cache / "mailbox").withdraw(prefix)
+    for path in (store.cache / "replies").glob("*.json"):
+        if path.name.startswith(prefix):
+            path.unlink()
+
+
 class Desk:
     def __init__(self, session: Session, version: str, lab: Lab | None = None) -> None:
         self.session, self.store, self.version = session, session.store, version
         self.lab = lab or Lab(self.store.cache / "gates", {}, {}, 0)
         self.claims = Claims(self.store.cache / "workers")
         names = (path.stem for path in self.store.path(f"tasks/{version}").glob("*.md"))
+        self.calls: list[Entry] = []  # All that the version has paid for.
         self._spent, self._unpriced_tokens = 0.0, 0
         for call in (call for name in names for call in Task(self.store, version, name).calls()):
             self._count(call)
@@ -167,6 +178,7 @@ class Desk:
         self._count(task.calls()[-1])
 
     def _count(self, call: Entry) -> None:
+        self.calls.append(call)
         self._spent += float(call["dollars"] or 0)
         self._unpriced_tokens += 0 if call["dollars"] else int(call["tokens"] or 0)
 
@@ -224,11 +236,7 @@ class Desk:
             raise NeedsPerson(f"{', '.join(changed[:5])} changed during the run. See {question.id} in `hora status`.")
 
     def withdraw(self, prefix: str) -> None:
-        """Refuses the late reports of these orders."""
-        self.session.mailbox.withdraw(prefix)
-        for path in (self.store.cache / "replies").glob("*.json"):
-            if path.name.startswith(prefix):
-                path.unlink()
+        withdraw(self.store, prefix)
 
     def tidy(self) -> None:
         """For when no order is in flight."""

@@ -1,9 +1,9 @@
 """Send-backs: clearing a checkpoint and all that rests on it. Code and evidence of failing tests are kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hora.base.text import one_line, trimmed
-from hora.flow.desk import Desk
+from hora.flow.desk import Desk, withdraw
 from hora.flow.run import Event, Run
 from hora.flow.standing import SWEEP, Standing, Step
 from hora.records.task import Line
@@ -30,8 +30,23 @@ def steps_at(standing: Standing, feature: str, number: int, repository: str = ""
 def send_back(
     run: Run, desk: Desk, targets: Sequence[Step], reason: str, *, source: str, quiet: bool = False
 ) -> list[Step]:
-    """Clears the targets, which are of one feature, and returns every step that was cleared."""
-    standing, feature = run.standing, targets[0].feature
+    def tell(cleared: list[Step], text: str) -> None:
+        run.tell(Event("sent back", text, cleared[0].feature))
+
+    return reopen(run.standing, targets, reason, tell, source=source, quiet=quiet)
+
+
+def reopen(
+    standing: Standing,
+    targets: Sequence[Step],
+    reason: str,
+    tell: Callable[[list[Step], str], None],
+    *,
+    source: str,
+    quiet: bool = False,
+) -> list[Step]:
+    """Clears the targets, which are of one feature, and returns every step that was cleared. It needs no run."""
+    feature = targets[0].feature
     if feature in standing.inherited:
         proves = standing.proves(feature)
         standing.inherited.discard(feature)
@@ -50,12 +65,14 @@ def send_back(
         back = trimmed("\n".join(filter(None, [tick["back"], reason if hears else ""])), 3000)
         begun = standing.digest(step) if tick["basis"] or tick["begun"] else ""
         tick.set(step.title, {"back": back, "begun": begun}, False)
-        desk.withdraw(f"{feature}.{step.slug}-")
+        withdraw(standing.store, f"{feature}.{step.slug}-")
     where = ", ".join(target.title for target in targets)
     text = f"Back to {where}: {one_line(reason, 400)}"
     task.log(text, "sent back", step=source, clears=", ".join(step.key for step in cleared))
     task.save()
-    run.tell(Event("sent back", text, feature))
+    tell(cleared, text)
     if feature != SWEEP and any(standing.task(SWEEP).tick("18")[key] for key in ("spec", "done")):
-        cleared += send_back(run, desk, standing.steps(SWEEP)[-1:], f"#{feature} reopened.", source="spec", quiet=True)
+        cleared += reopen(
+            standing, standing.steps(SWEEP)[-1:], f"#{feature} reopened.", tell, source="spec", quiet=True
+        )
     return cleared

@@ -21,10 +21,11 @@ _PLACES = {
     ".agents/skills/hora/SKILL.md": "editor-skill.md",  # For Codex and Cursor.
 }
 _EDITOR_SETTINGS = ".claude/settings.json"
+_DECISIONS = ("approve", "comment", "answer", "waive", "feedback")
 # Claude Code asks the person before each of these, whatever it is otherwise allowed. The second form of a command
 # covers options and subcommands before the verb, and the leading `*` a path before the program.
 ASK_FIRST = (
-    *(f"Bash(*hora {gap}{verb}*)" for verb in ("approve", "comment", "answer", "waive") for gap in ("", "* ")),
+    *(f"Bash(*hora {gap}{verb}*)" for verb in _DECISIONS for gap in ("", "* ")),
     *(f"Edit(/{folder}/**)" for folder in ("specs", ".hora/spec", ".hora/questions", ".hora/cache/inbox")),
 )
 

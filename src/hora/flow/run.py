@@ -10,7 +10,7 @@ from hora.agents.mailbox import Mailbox
 from hora.agents.order import Agent
 from hora.agents.replay import Recording
 from hora.flow.settings import Settings
-from hora.flow.standing import Standing
+from hora.flow.standing import Standing, Step
 from hora.gates.lab import Lab
 from hora.records.landed import Contracts
 from hora.records.store import Store
@@ -81,4 +81,5 @@ class Run(Product):
         super().__init__(standing, origins, session.store.cache / "gates", session.settings.gates)
         self.session, self.settings, self.tell = session, session.settings, session.tell
         self.queue = asyncio.Lock()  # Held while a feature lands.
+        self.running: dict[asyncio.Task[None], Step] = {}
         self.skills: dict[str, list[tuple[str, str]]] = {}  # For each kind of work: names and texts.

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from hora.flow.standing import PROJECT, SWEEP, Standing
+from hora.flow.checkpoints import CHECKPOINTS
+from hora.flow.standing import PROJECT, SWEEP, Standing, Step
 from hora.records.page import Entry
 from hora.records.task import State
 from hora.records.waivers import Waiver, waivers
@@ -21,21 +22,27 @@ def spending(calls: list[Entry]) -> dict[str, Any]:
     return {"calls": len(calls)} | {name: total(name) for name in ("seconds", "tokens", "dollars", "bytes")}
 
 
+def checkpoint_states(states: dict[Step, State]) -> dict[int, State]:
+    """With several frontends, a checkpoint is as far as the one that is furthest behind."""
+    worst: dict[int, State] = {}
+    for step, state in states.items():
+        worst[step.number] = min(state, worst.get(step.number, state), key=_WORST_FIRST.index)
+    return worst
+
+
 def _feature(standing: Standing, feature: str, parked: set[str]) -> dict[str, Any]:
     states, task = standing.states(feature), standing.task(feature)
     if feature in parked:
         states |= {step: "blocked" for step in standing.next_steps(feature) if states[step] == "open"}
-    checkpoints: dict[int, dict[str, Any]] = {}
-    for step in sorted(states, key=lambda step: _WORST_FIRST.index(states[step])):
-        checkpoints.setdefault(
-            step.number, {"number": step.number, "title": step.checkpoint.title, "state": states[step]}
-        )
     return {
         "id": feature,
         "title": standing.features[feature].title,
         "depends": list(standing.features[feature].depends),
         "accepted": all(state in ("passed", "not-applicable") for state in states.values()),
-        "checkpoints": [checkpoints[number] for number in sorted(checkpoints)],
+        "checkpoints": [
+            {"number": number, "title": CHECKPOINTS[number - 1].title, "state": state}
+            for number, state in checkpoint_states(states).items()
+        ],
         "findings": [{"id": finding["id"], "text": finding.text} for finding in task.open_findings()],
         "send_backs": len(task.history(outcome="sent back")),
         "spending": spending(task.calls()),

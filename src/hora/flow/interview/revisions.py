@@ -4,6 +4,7 @@ from hora.flow.decisions import close_question
 from hora.flow.interview.conversation import Conversation, LeftForLater
 from hora.flow.interview.draft import standing_of
 from hora.flow.interview.stages import REVISION, Topic
+from hora.flow.standing import SWEEP
 
 
 async def revise(talk: Conversation) -> bool:
@@ -11,7 +12,8 @@ async def revise(talk: Conversation) -> bool:
     left = False
     for question in standing_of(talk.store).questions.open():
         if answer := talk.dialogue.answers.get(question.id):
-            cause = f"Building #{question.feature} raised this:\n\n{question.title}\n{question.detail}"
+            built = "the version" if question.feature == SWEEP else f"#{question.feature}"
+            cause = f"Building {built} raised this:\n\n{question.title}\n{question.detail}"
             try:
                 await talk.settle(Topic(question.id, REVISION, f"{cause}\n\nThe person answered: {answer.answer}"))
             except LeftForLater:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 
+from hora.base.text import one_line
 from hora.flow.approval import unapproved
 from hora.flow.interview.draft import Draft
 from hora.flow.run import Product
 from hora.flow.standing import SWEEP, Standing
 from hora.flow.verify.gap import Gap
 from hora.gates.api.drafts import draft_problems
+from hora.records import inbox
 from hora.records.questions import Questions
+from hora.records.store import Store
 from hora.records.task import Task
 
 
@@ -54,6 +57,11 @@ def _findings(standing: Standing) -> Iterator[Gap]:
                 yield Gap(f"{_name(task.feature)} has an open {kind}: {finding.text}", finding["id"])
 
 
+def feedback_gaps(store: Store) -> list[Gap]:
+    waiting = (decision for decision in inbox.pending(store) if decision.feedback)
+    return [Gap(f"Feedback is not taken up yet: {one_line(each.text, 200)} Run `hora`.") for each in waiting]
+
+
 def _contracts(product: Product) -> Iterator[Gap]:
     """The server is held to the contract, so the contract must still be the spec's."""
     landed = {f.id: found for f in product.spec.features if f.operations and (found := product.contracts.landed(f.id))}
@@ -68,4 +76,11 @@ def recorded_gaps(product: Product) -> list[Gap]:
     standing = product.standing
     asked = Questions(standing.store, standing.version).open()
     questions = (Gap(f"{question.id} is open: {question.title} See `hora status`.") for question in asked)
-    return [*_spec(standing), *_ticks(standing), *_findings(standing), *questions, *_contracts(product)]
+    return [
+        *_spec(standing),
+        *_ticks(standing),
+        *_findings(standing),
+        *questions,
+        *feedback_gaps(standing.store),
+        *_contracts(product),
+    ]
