@@ -23,6 +23,13 @@ export default mergeConfig(
       passWithNoTests: true,
       testTimeout: 20_000,
       testNamePattern: HORA_SELECT || undefined,
+      coverage: {
+        include: ["src/**/*.{ts,tsx}"],
+        exclude: ["src/test/**", "**/*.d.ts", "src/api/operations.ts"],
+        reporter: ["cobertura"],
+        reportsDirectory: "node_modules/.cache/coverage",
+        reportOnFailure: true,
+      },
       reporters: HORA_OUT ? ["dot", ["junit", { outputFile: HORA_OUT }]] : ["default"],
     },
   }),

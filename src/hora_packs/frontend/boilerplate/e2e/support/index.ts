@@ -1,33 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { type BrowserContext, test as base, type Page } from "@playwright/test";
+import { followToken, signInTo, type UserNumber } from "./api";
 
 export type { Page } from "@playwright/test";
 export { expect } from "@playwright/test";
-
-type Credentials = Record<string, string>;
-type Roles = { sign_in: string; roles: Record<string, Credentials[]> };
-
-/** Each role has two seeded users. */
-type UserNumber = 1 | 2;
-
-function readRoles(): Roles {
-  const path = process.env.HORA_ROLES;
-  if (!path) throw new Error("HORA_ROLES is not set. Signing in needs the backend's roles manifest.");
-  return JSON.parse(readFileSync(path, "utf8"));
-}
-
-/** The request body that signs a seeded user in, for tests of the sign-in form. */
-export function credentials(
-  role: string,
-  n: UserNumber = 1,
-): Credentials & { email: string; password: string } {
-  const { roles } = readRoles();
-  const user = roles[role]?.[n - 1];
-  if (!user)
-    throw new Error(`There is no user ${n} of role "${role}". Roles: ${Object.keys(roles).join(", ")}.`);
-  return user as ReturnType<typeof credentials>;
-}
+export { call, credentials, refusalOf, tokenHeader } from "./api";
 
 /** A name that no other test uses. All tests of a run share one database. */
 export function unique(prefix: string): string {
@@ -39,16 +16,8 @@ export function daysFromNow(days: number): string {
   return new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
 }
 
-async function signInTo(context: BrowserContext, role: string, n: UserNumber) {
-  const [method, path = ""] = readRoles().sign_in.split(" ");
-  const answer = await context.request.fetch(path, { method, data: credentials(role, n), timeout: 30_000 });
-  if (!answer.ok() && !process.env.HORA_STUB) {
-    throw new Error(`Signing in as ${role} ${n} answered ${answer.status()}: ${await answer.text()}`);
-  }
-}
-
 interface Fixtures {
-  /** Signs `page` and `page.request` in as a seeded user, through the API. */
+  /** Signs `page`, and API calls made for it, in as a seeded user. */
   signIn: (role: string, n?: UserNumber) => Promise<void>;
   /** Opens a page with cookies of its own: signed in as that user, or signed out with no role. */
   openAs: (role?: string, n?: UserNumber) => Promise<Page>;
@@ -64,6 +33,7 @@ export const test = base.extend<Fixtures>({
     async ({ context }, use) => {
       const errors: string[] = [];
       const watch = (watched: BrowserContext) => {
+        followToken(watched);
         watched.on("weberror", (event) => errors.push(event.error().stack || event.error().message));
       };
       watch(context);

@@ -1,4 +1,4 @@
-/** A refusal or failure of the API. `status` is 0 when no answer arrived. */
+/** A refusal or failure of the API. `status` is 0 when no answer arrived, and 200 for a GraphQL refusal. */
 export class ApiError extends Error {
   override readonly name = "ApiError";
   readonly status: number;

@@ -26,6 +26,6 @@ export interface Feature {
   Guard?: ComponentType<{ children: ReactNode }>;
   /** Fills the shell's account slot, for one feature only. It also shows on public pages. */
   Account?: ComponentType;
-  /** Runs whenever the API answers 401. */
+  /** Runs whenever a call is refused as `unauthenticated`. */
   onUnauthenticated?: (queryClient: QueryClient) => void;
 }
