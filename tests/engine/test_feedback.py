@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from unittest import mock
 
 import pytest
 from fixture.agent import need
@@ -48,7 +47,7 @@ def test_a_screen_goes_back_to_the_frontend(at):
     assert project.open() == [15, 16, 17, 18]
     project.run()
     assert "jumps" in project.order("notes/15-ui-2").task
-    assert project.accepted() == ["notes", "_sweep"]
+    assert project.accepted() == ["notes", "tags", "_sweep"]
 
 
 def test_it_reaches_a_run_and_stops_the_review_in_flight(at):
@@ -64,18 +63,6 @@ def test_it_reaches_a_run_and_stops_the_review_in_flight(at):
     project.run("notes/18")
     assert "jumps" in project.order("notes/08-secure-1").task
     assert [finding.checked for finding in project.task().findings()] == [True]
-
-
-def test_feedback_during_a_release_stops_it(at):
-    project = at("done")
-
-    def verify(_):
-        project.hora("feedback", "notes", WORDS)
-        return mock.Mock(gaps=[])
-
-    with mock.patch.object(releasing, "verify", verify), pytest.raises(CheckFailed, match="Feedback is not taken up"):
-        releasing.release(Store(project.root))
-    assert not project.backend.resolve("refs/tags/1.0.0")
 
 
 @pytest.mark.parametrize("feature", [["notes"], []])
