@@ -231,6 +231,20 @@ def feedback(feature: str, text: str | None, about: str | None, spec_change: boo
 
 
 @hora.command()
+@click.option("-o", "--output", metavar="FILE", type=_FOLDER, help="The default is .hora/cache/report.html.")
+def report(output: Path | None) -> None:
+    """Write one HTML file that says whether the version can ship, and why.
+
+    \b
+    hora report                 write it, and print where it is
+    hora report -o 1.0.0.html   write a copy to send to someone
+    """
+    from hora.report.page import write_report
+
+    print(plain(f"The report is in {write_report(store(), output)}"))
+
+
+@hora.command()
 @click.option("--audit", is_flag=True, help="Also look up the dependencies' vulnerabilities.")
 @options.as_json
 def verify(audit: bool, as_json: bool) -> None:

@@ -40,14 +40,15 @@ def _steps(old: dict[str, tuple[str, Facts]], new: dict[str, tuple[str, Facts]])
                 yield MINOR if eased else MAJOR, f"{'changes' if place in now else 'removes'} {place} of {name}"
 
 
+def api_changes(store: Store, earlier: Spec, spec: Spec) -> list[tuple[int, str]]:
+    """Each with the position in the number that it must raise, the largest steps first."""
+    return sorted(_steps(_api(store, earlier), _api(store, spec)))
+
+
 def misnumbering(store: Store, spec: Spec) -> str:
     """What is wrong with the number, if anything. A larger step than the API needs is the person's choice."""
     earlier = earlier_spec(store, spec.version)
-    if (
-        earlier is None
-        or "-" in earlier.version
-        or not (steps := sorted(_steps(_api(store, earlier), _api(store, spec))))
-    ):
+    if earlier is None or "-" in earlier.version or not (steps := api_changes(store, earlier, spec)):
         return ""
     (position, cause), old, new = steps[0], version_order(earlier.version)[0], version_order(spec.version)[0]
     if new[: position + 1] > old[: position + 1]:

@@ -8,7 +8,7 @@ from hora.flow.interview.draft import Draft
 from hora.flow.run import Product
 from hora.flow.standing import SWEEP, Standing
 from hora.flow.verify.gap import Gap
-from hora.gates.api.drafts import draft_problems
+from hora.gates.api.drafts import draft_problems, mismatches
 from hora.records import inbox
 from hora.records.questions import Questions
 from hora.records.store import Store
@@ -62,17 +62,18 @@ def feedback_gaps(store: Store) -> list[Gap]:
     return [Gap(f"Feedback is not taken up yet: {one_line(each.text, 200)} Run `hora`.") for each in waiting]
 
 
-def _contracts(product: Product) -> Iterator[Gap]:
+def _contracts(product: Product, quick: bool) -> Iterator[Gap]:
     """The server is held to the contract, so the contract must still be the spec's."""
     landed = {f.id: found for f in product.spec.features if f.operations and (found := product.contracts.landed(f.id))}
     graphql = any(origin.graphql for origin in product.origins.values())
     for feature in (f for f in product.spec.features if f.operations and product.standing.accepted(f.id)):
-        others = {name: fragment for name, fragment in landed.items() if name != feature.id}
-        for problem in draft_problems(feature, landed.get(feature.id, {}), others, graphql):
+        own, others = landed.get(feature.id, {}), {name: each for name, each in landed.items() if name != feature.id}
+        for problem in mismatches(feature, own) if quick else draft_problems(feature, own, others, graphql):
             yield Gap(f"The recorded contract of #{feature.id} does not fit the spec: {problem}")
 
 
-def recorded_gaps(product: Product) -> list[Gap]:
+def recorded_gaps(product: Product, *, quick: bool = False) -> list[Gap]:
+    """With `quick`, a contract is held to the spec's list of operations only."""
     standing = product.standing
     asked = Questions(standing.store, standing.version).open()
     questions = (Gap(f"{question.id} is open: {question.title} See `hora status`.") for question in asked)
@@ -82,5 +83,5 @@ def recorded_gaps(product: Product) -> list[Gap]:
         *_findings(standing),
         *questions,
         *feedback_gaps(standing.store),
-        *_contracts(product),
+        *_contracts(product, quick),
     ]

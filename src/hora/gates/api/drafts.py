@@ -85,6 +85,15 @@ def _graphql_problems(feature: Feature, fragment: Document) -> Iterator[str]:
     )
 
 
+def mismatches(feature: Feature, fragment: Document) -> list[str]:
+    """The operations that only one of the spec and the contract has."""
+    drafted, declared = endpoints(fragment), {signature(operation.name) for operation in feature.operations}
+    return [
+        *(f"{o.name} is in the spec, but not the contract" for o in feature.operations if not named(drafted, o.name)),
+        *(f"{e.name} is in the contract, but not the spec" for e in drafted if not e.names & declared),
+    ]
+
+
 def draft_problems(feature: Feature, fragment: Document, others: Mapping[str, Document], graphql: bool) -> list[str]:
     try:
         if graphql and (problems := list(_graphql_problems(feature, fragment))):
@@ -92,16 +101,9 @@ def draft_problems(feature: Feature, fragment: Document, others: Mapping[str, Do
         if not graphql and ("graphql" in fragment or not str(fragment.get("openapi")).startswith("3.1")):
             return ["The contract must be an OpenAPI 3.1 document."]
         _references(fragment, fragment)
-        drafted = endpoints(fragment)
-        declared = {signature(operation.name) for operation in feature.operations}
         return [
-            *(
-                f"{o.name} is in the spec, but not the contract"
-                for o in feature.operations
-                if not named(drafted, o.name)
-            ),
-            *(f"{e.name} is in the contract, but not the spec" for e in drafted if not e.names & declared),
-            *(f"{e.name} {problem}" for e in drafted for problem in _endpoint_problems(e)),
+            *mismatches(feature, fragment),
+            *(f"{e.name} {problem}" for e in endpoints(fragment) for problem in _endpoint_problems(e)),
             *(f"#{name} already has {what}" for name, other in others.items() for what in _clashes(fragment, other)),
         ]
     except SchemaError as error:
