@@ -150,3 +150,12 @@ def test_the_persons_git_settings_and_paths_do_not_matter(tmp_path, monkeypatch)
     assert project.show("app/メモ 1.txt", RELEASE) == "One\n"
     assert not (tmp_path / "hooked").exists()
     assert not outer.resolve("HEAD")
+
+
+def test_a_question_about_the_spec_does_not_wait_for_the_contracts(at):
+    project, asked = at("new", "siblings"), asyncio.Event()
+    project.on("*/00-contract-1", do=lambda _: asyncio.wait_for(asked.wait(), 60))
+    project.on("notes/01-confirm-1", report={"need": {"kind": "decision", "title": "How long?", "detail": ""}})
+    project.run("tags/2", watch=lambda event: event.kind == "asked" and asked.set())
+    assert [question.title for question in project.standing.questions.open()] == ["How long?"]
+    assert not [event for event in project.events if event.kind == "failed"]

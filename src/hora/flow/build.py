@@ -12,7 +12,7 @@ from hora.flow.going_back import send_back, steps_at
 from hora.flow.lane import Lane
 from hora.flow.merging import catch_up
 from hora.flow.needs import ask
-from hora.flow.plan import plan_feature, write_plan
+from hora.flow.plan import plan_feature, planning, write_plan
 from hora.flow.run import Event, Parked, Run, SendBack
 from hora.flow.standing import SWEEP, WITHDRAWAL, Step
 
@@ -51,9 +51,10 @@ async def pass_checkpoint(lane: Lane, step: Step) -> None:
         await accept(lane, step)
         write_plan(run.standing)
     else:
-        async with lane.opening:
-            if step.number > 2 and not lane.landed:
-                await catch_up(lane, step)
+        if step.number > 2:
+            async with lane.opening:
+                if not lane.landed:
+                    await catch_up(lane, step)
         await run_stages(lane, step)
         lane.desk.watch()
         evidence, fields = evidence_of(lane, step)
@@ -64,10 +65,10 @@ async def pass_checkpoint(lane: Lane, step: Step) -> None:
 
 
 class Builder:
-    def __init__(self, run: Run, desk: Desk, features: Collection[str]) -> None:
+    def __init__(self, run: Run, desk: Desk, features: Collection[str], unplanned: Collection[str] = ()) -> None:
         self.run, self.desk, self.standing = run, desk, run.standing
         self.lanes = {name: Lane(run, desk, name) for name in self.standing.features}
-        self.running = run.running
+        self.running, self.unplanned = run.running, set(unplanned)
         self.stopping: set[asyncio.Task[None]] = set()
         self.errors: list[BaseException] = []
         # Longest remaining path first. Dependencies come first in the spec, so one backward pass finds it.
@@ -94,6 +95,11 @@ class Builder:
         busy = {step.feature for step in running if step.number > 2}
         reading = sum(step.number <= 2 for step in running)
         waiting = [name for name in self.order if name not in self.accepted and name not in parked]
+        for name in (name for name in waiting if name in self.unplanned and planning(name) not in running):
+            # A contract is drafted with those of its dependencies in view.
+            if reading < settings.workers and self.unplanned.isdisjoint(standing.features[name].depends):
+                reading += 1
+                yield planning(name)
         for name in sorted(waiting, key=lambda name: self.lanes[name].landed is None):
             may_build = (name in busy or len(busy) < settings.lanes) and self.accepted.issuperset(self._awaited(name))
             confirmed = standing.task(name).state("1") == standing.task(name).state("2") == "passed"
@@ -113,9 +119,11 @@ class Builder:
         lane = self.lanes[step.feature]
         try:
             _require_allowance(lane)
-            if step.number > 2:
-                await plan_feature(lane)  # Where a question held the plan up.
-            await pass_checkpoint(lane, step)
+            if step.number not in (1, 2):
+                await plan_feature(lane)  # It does nothing once it is done.
+                self.unplanned.discard(step.feature)
+            if step.number:
+                await pass_checkpoint(lane, step)
             if step.number == 18:
                 self.accepted.add(step.feature)
         except Parked:

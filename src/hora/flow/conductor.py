@@ -63,6 +63,11 @@ def _refresh_skills(run: Run) -> None:
         run.tell(Event("note", f"{skills.FOLDER}/{name} has local edits, so its pack's new version was not copied in."))
 
 
+def _stack(run: Run) -> str:
+    speaks = "GraphQL" if any(origin.graphql for origin in run.origins.values()) else "no GraphQL"
+    return f"the origins {', '.join(each.origin for each in run.spec.repositories)}, and {speaks}"
+
+
 async def _go_on_in_view(run: Run, phases: Collection[Phase], viewer: Viewer | None) -> None:
     """Nothing in here prompts, so a live view and a prompt never meet."""
     with viewing(run, desk := Desk(run.session, run.spec.version, run.lab), viewer):
@@ -82,10 +87,11 @@ async def _go_on(run: Run, desk: Desk, phases: Collection[Phase]) -> None:
     follow_trunks(run)
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return
-    run.skills = await match_skills(desk, "building", {name: stage.work for name, stage in STAGES.items()})
-    await plan(run, desk)
+    works = {name: stage.work for name, stage in STAGES.items()}
+    run.skills = await match_skills(desk, "building", works, _stack(run))
+    unplanned = await plan(run, desk, building="build" in phases and run.settings.lanes > 1)
     features = [feature.id for feature in run.spec.features] if "build" in phases else []
-    await Builder(run, desk, [*features, *([SWEEP] if "accept" in phases else [])]).build()
+    await Builder(run, desk, [*features, *([SWEEP] if "accept" in phases else [])], unplanned).build()
     desk.tidy()
     run.store.commit("Bring the records up to date")
 

@@ -62,9 +62,12 @@ def reconcile(run: Run, desk: Desk, feature: str) -> None:
         send_back(run, desk, standing.steps(SWEEP)[-1:], f"{run.release} has moved.", source="spec", quiet=True)
 
 
+def planning(feature: str) -> Step:
+    return Step(feature, _PLANNING, "", "0")
+
+
 async def plan_feature(lane: Lane) -> None:
-    run, feature = lane.run, lane.feature
-    step = Step(feature.id, _PLANNING, "", "0")
+    run, feature, step = lane.run, lane.feature, planning(lane.feature.id)
     async with lane.opening:
         for item, options in run.standing.unassigned(feature.id):
             if len(options) == 1:
@@ -91,7 +94,8 @@ async def plan_feature(lane: Lane) -> None:
         )
 
 
-async def plan(run: Run, desk: Desk) -> None:
+async def plan(run: Run, desk: Desk, *, building: bool = False) -> set[str]:
+    """Returns the features that are left for the build to plan as it goes: those with no evidence to reconcile."""
     standing = run.standing
     features = [name for name in standing.features if name not in standing.inherited]
     for question in standing.questions.open():
@@ -104,6 +108,8 @@ async def plan(run: Run, desk: Desk) -> None:
     _write_glossary(standing)
     pass_on_debts(standing)
     open_withdrawal(run, desk)
+    fresh = (name for name in features if not any(standing.task(name).tick(s.key).fields for s in standing.steps(name)))
+    left = set(fresh) if building else set()
     parked, jobs = standing.parked(), dict[str, asyncio.Task[None]]()
 
     async def after_dependencies(name: str) -> None:
@@ -116,9 +122,10 @@ async def plan(run: Run, desk: Desk) -> None:
                 await plan_feature(Lane(run, desk, name))
         reconcile(run, desk, name)
 
-    jobs |= {name: asyncio.create_task(after_dependencies(name)) for name in features}
+    jobs |= {name: asyncio.create_task(after_dependencies(name)) for name in features if name not in left}
     for outcome in await asyncio.gather(*jobs.values(), return_exceptions=True):
         if isinstance(outcome, BaseException):
             raise outcome
     write_plan(standing)
     run.store.commit(f"Plan {standing.version}")
+    return left
