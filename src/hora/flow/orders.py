@@ -17,6 +17,7 @@ from hora.flow.prompting import render
 from hora.flow.run import Event
 from hora.flow.standing import SWEEP, Step
 from hora.gates.api.openapi import join
+from hora.records.claims import prose_contracts
 from hora.records.page import Entry
 from hora.repos.bench import Bench
 
@@ -75,6 +76,9 @@ def _furnish(lane: Lane, step: Step, stage: Stage, bench: Bench, commits: Mappin
     write_text(bench.path / "spec.md", "\n\n".join(section.text.strip() for section in run.spec.sections) + "\n")
     fragments = (run.contracts.latest(feature.id) for feature in (*ancestors, lane.feature) if feature.operations)
     write_text(bench.path / "contract.json", json.dumps(join(filter(None, fragments)), indent=1, ensure_ascii=False))
+    prose = prose_contracts(run.store, run.standing.versions) if stage.name == "contract" else {}
+    for name, text in prose.items():
+        write_text(bench.path / "earlier-contracts" / name, text)
     shots: list[str] = []
     shared: list[str] = []
     if stage.name in ("audit", "accept", "sweep"):
@@ -85,7 +89,7 @@ def _furnish(lane: Lane, step: Step, stage: Stage, bench: Bench, commits: Mappin
         if stage.name == "accept" and (kept := screenshots(run, lane.feature.id)).exists():
             shutil.copytree(kept, bench.path / "screenshots", dirs_exist_ok=True)
             shots = sorted(str(path.relative_to(bench.path)) for path in (bench.path / "screenshots").rglob("*.png"))
-    return {"screenshots": shots, "shared_changes": shared}
+    return {"screenshots": shots, "shared_changes": shared, "prose_contracts": bool(prose)}
 
 
 async def commission(
@@ -128,6 +132,7 @@ async def commission(
         )
         values = {
             "stage": stage,
+            "claimed": step.number > 2 and step.key in lane.task.claims,
             "step": step,
             "feature": feature,
             "bench": bench.path,

@@ -14,6 +14,7 @@ from hora.repos.git import Repo
 from hora.spec.model import Spec
 from hora.stack import browser, databases, sandbox
 from hora.stack.handbook import FOLDER, Handbook, Origin, load_handbook, read_toml
+from hora.stack.offers import offered_origins, offers
 from hora.stack.packs import DEFAULT_PACKS, find_pack
 
 
@@ -30,13 +31,17 @@ def require_sound(spec: Spec) -> None:
         raise HoraError(f"{listed}\nMend the spec, and see it pass `hora spec check`.")
 
 
-def origins_of(standing: Standing) -> dict[str, Origin]:
+def origins_of(standing: Standing, *, offered: bool = False) -> dict[str, Origin]:
+    """With `offered`, one that an installed pack has will do, since it is equipped before anything is built."""
     spec, known = standing.spec, load_handbook(standing.store.root).origins
+    if offered:
+        known = known | offered_origins({repository.origin for repository in spec.repositories} - known.keys())
     for repository in spec.repositories:
         if repository.origin not in known:
             raise HoraError(
                 f"{repository.place}: {FOLDER}/stack.toml has no origin called {repository.origin!r}. "
-                f"Use one of {', '.join(known)}, or add it to the handbook."
+                f"Use one of {', '.join(dict.fromkeys([*known, *offers()]))}, or add it to the handbook. "
+                "For code that exists already, `hora adopt` drafts it."
             )
     backends = [repository for repository in spec.repositories if known[repository.origin].kind == "backend"]
     if len(backends) > 1:

@@ -10,6 +10,7 @@ from hora.flow.lane import Landed
 from hora.flow.measuring import faults_of, measure_whole
 from hora.flow.run import Event, Run
 from hora.flow.trunks import trunk_of
+from hora.records.claims import ORIGINALS, keep_originals
 from hora.records.landed import save_accepted_tests
 from hora.records.page import as_text
 from hora.spec.model import Repository
@@ -83,6 +84,8 @@ async def _prove_baseline(run: Run, new: list[Repository]) -> None:
 
 async def setup(run: Run) -> None:
     _ignore(run)
+    if keep_originals(run.store, run.standing.versions, run.repos):
+        run.tell(Event("note", f"The earlier records' ticks are claims. Their text is kept in .hora/{ORIGINALS}/."))
     for repository in run.spec.repositories:
         if not run.repos[repository.name].exists:
             _create(run, repository)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from hora.base.errors import HoraError
@@ -12,6 +13,7 @@ from hora.base.files import read_text
 from hora.base.text import digest
 from hora.flow.checkpoints import CHECKPOINTS, SWEEP_CHECKPOINTS, Checkpoint, Subject, rests_on
 from hora.records.approvals import Approvals
+from hora.records.claims import ClaimedPlan, claimed_plan, claims_finished
 from hora.records.questions import Questions
 from hora.records.store import Store
 from hora.records.task import State, Task
@@ -57,11 +59,12 @@ def is_released(store: Store, version: str) -> bool:
 
 
 def open_version(store: Store) -> str:
-    """The lowest version that is not released, else the last."""
+    """The lowest version that is neither released nor said to have been finished before Hora came, else the last."""
     known = versions(store.root)
     if not known:
         raise HoraError(f"{store.root / 'specs'} has no version folder. Create specs/1.0.0/ and put a spec.md in it.")
-    return next((version for version in known if not is_released(store, version)), known[-1])
+    unreleased = (pair for pair in pairwise(known) if not is_released(store, pair[0]))
+    return next((version for version, later in unreleased if not claims_finished(store, version, later)), known[-1])
 
 
 def _origin_kinds(root: Path, named: set[str]) -> dict[str, str]:
@@ -134,8 +137,26 @@ class Standing:
     @cached_property
     def inherited(self) -> set[str]:
         """Features that an earlier release holds as this version wants them. They get no task until sent back."""
-        same = (f.id for f in self.spec.features if self._released.get(f.id) == f.digests["all"])
-        return {feature for feature in same if not self.store.path(self.task(feature).name).exists()}
+        if len(self.versions) > 1 and claims_finished(self.store, *self.versions[-2:]):
+            return set()  # That release has no evidence to pass on.
+        return {feature for feature in self._unchanged if not self.store.path(self.task(feature).name).exists()}
+
+    @property
+    def _unchanged(self) -> set[str]:
+        return {f.id for f in self.spec.features if self._released.get(f.id) == f.digests["all"]}
+
+    @cached_property
+    def claimed_whole(self) -> set[str]:
+        """Features with no tick of their own, which a plan from before Hora ticks: this version's, or an earlier's."""
+        if self.store.path(self.task(SWEEP).name).exists():
+            return set()
+        plans = [plan for version in self.versions if (plan := claimed_plan(self.store, version))]
+        own = claimed_plan(self.store, self.version) or ClaimedPlan({}, False)
+        carried = self._unchanged - self.inherited if plans else set()
+        ticks = {name: ticked for plan in plans for name, ticked in plan.features.items() if name in carried}
+        ticks |= own.features | {SWEEP: own.swept}
+        named = (name for name in self.features if ticks.get(name))
+        return {name for name in named if not any(self.task(name).tick(step.key).checked for step in self.steps(name))}
 
     def unapproved(self) -> list[Section]:
         approved = Approvals(self.store, self.version).digests()
@@ -221,6 +242,8 @@ class Standing:
         task, steps = self.task(feature), self.steps(feature)
         if feature in self.inherited:
             return {step: "not-applicable" if self.exemption(step) else "passed" for step in steps}
+        if feature in self.claimed_whole and not task.claims:
+            return dict.fromkeys(steps, "claimed")
         states = {step: task.state(step.key) for step in steps}
         for step in (*self.outdated(feature), *self.unticked(feature)):
             states |= dict.fromkeys(self.cleared_by(step), "open")

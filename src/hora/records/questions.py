@@ -12,8 +12,10 @@ from hora.records.page import Entry, Part, as_text, comment
 from hora.records.store import Store
 
 Category = Literal["requirement", "environment", "stuck", "outside change"]
+_UNANSWERED = "Not answered yet"
 _HEADING = re.compile(r"(Q\d+)\b[\s.·—–:-]*(.*)")
-_NOT_BLOCKING = re.compile(r"blocking\W*no\b", re.IGNORECASE)
+_BLOCKING = re.compile(r"(?<![\w-])blocking[*`\s]*:[*`\s]*(\w+)", re.IGNORECASE)
+_LISTED = re.compile(r"[*`]*(spec|category|blocking)[*`]*:[*`\s]*(.*?)[*`]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -22,17 +24,28 @@ class Question:
     title: str
     part: Part
 
+    def _said(self, key: str) -> str:
+        """From a comment, or from a list entry as a model may have typed it."""
+        listed = (found for entry in self.part.entries if (found := _LISTED.fullmatch(entry.text)))
+        return self.part.fields.get(key) or next((found[2] for found in listed if found[1].lower() == key), "")
+
     @property
     def feature(self) -> str:
         """Nothing for a question that holds up the whole project."""
-        return self.part.fields.get("spec", "").removeprefix("#").replace("(project)", "")
+        return self._said("spec").removeprefix("#").replace("(project)", "")
 
     @property
     def category(self) -> str:
-        return self.part.fields.get("category", "")
+        return self._said("category")
+
+    @property
+    def _is_ours(self) -> bool:
+        return any(box.text.startswith((_UNANSWERED, "Answer: ")) for box in self.boxes[:1])
 
     @property
     def detail(self) -> str:
+        if not self._is_ours:
+            return re.sub(r"(?s)<!--.*?-->\n?", "", "".join(map(str, self.part.blocks[1:]))).strip()
         quoted = (b[1:].strip(" \n") for b in self.part.blocks if isinstance(b, str) and b.startswith(">"))
         return html.unescape("\n".join(quoted))
 
@@ -50,14 +63,16 @@ class Question:
 
     @property
     def answer(self) -> str:
-        return next((box.text.removeprefix("Answer: ") for box in self.boxes if box["by"]), "")
+        return next((box.text.removeprefix("Answer: ") for box in reversed(self.boxes) if box["by"]), "")
 
     @property
     def blocks(self) -> bool:
         """Open unless it is clearly resolved or clearly does not block."""
-        if self.boxes and all(box.checked for box in self.boxes):
+        if (boxes := self.boxes) and (all(box.checked for box in boxes) or (boxes[-1].checked and boxes[-1]["how"])):
             return False
-        return not any(_NOT_BLOCKING.search(str(b)) for b in self.part.blocks if not str(b).startswith(">"))
+        # Its prose may speak of another question's blocking, so only its own fields and heading count.
+        said = _BLOCKING.search(f"blocking: {own}" if (own := self._said("blocking")) else self.title)
+        return not said or said[1].lower() != "no"
 
 
 class Questions:
@@ -91,18 +106,14 @@ class Questions:
         part.blocks += [comment({key: value}) + "\n" for key, value in fields.items() if value]
         part.blocks += ["\n", *(f"> {as_text(line)}".rstrip() + "\n" for line in plain(detail).splitlines()), "\n"]
         part.blocks += [Entry(text, {"option": "other" if n else "suggested"}) for n, text in enumerate(options)]
-        part.blocks.append(Entry("Not answered yet", checked=False))
+        part.blocks.append(Entry(_UNANSWERED, checked=False))
         self.store.save(self.name)
         return self.all()[-1]
 
     def close(self, question: Question, answer: str, by: str, how: str) -> None:
         fields = {"by": by, "how": how, "on": date.today().isoformat()}
-        *others, last = question.boxes or [question.part.add(Entry("", checked=False))]
-        for box in others:
-            box.update(True)
-        if last.text in ("", "Not answered yet"):
-            last.set(f"Answer: {answer}", fields, True)
-        else:
-            last.update(True)
+        if question.boxes and question.boxes[-1].text == _UNANSWERED:
+            question.boxes[-1].set(f"Answer: {answer}", fields, True)
+        else:  # What others wrote stays as it is.
             question.part.add(Entry(f"Answer: {answer}", fields, True))
         self.store.save(self.name)

@@ -13,6 +13,9 @@ from hora.records.store import Store
 State = Literal["open", "passed", "not-applicable", "claimed", "blocked"]
 Outcome = Literal["passed", "failed", "asked", "stopped", "sent back", "allowed"]
 _NUMBERED = re.compile(r"\**(\d+)\. ")
+_GATE = re.compile(r"\w+ gate\b", re.IGNORECASE)
+_LATER_FRONTEND = re.compile(r" gate: (\S+)$")
+_DIGEST = re.compile(r"[0-9a-f]{16}")
 _LISTS = _CRITERIA, _FINDINGS, _RULINGS, _HISTORY, _CALLS = ("Criteria", "Findings", "Rulings", "History", "Calls")
 
 
@@ -38,12 +41,15 @@ class Task:
         self.store, self.feature, self.name = store, feature, f"tasks/{version}/{feature}.md"
         self.page = store.page(self.name)
         self._ticks: dict[str, Entry] = {}
-        for part in self.page.parts:
+        # Prose between the gates may have numbered boxes of its own.
+        for part in sorted(self.page.parts, key=lambda part: not _GATE.match(part.title)):
             if part.title in _LISTS:
                 continue
-            repository = part.title.partition(" gate: ")[2]
+            repository = named[1] if (named := _LATER_FRONTEND.search(part.title)) else ""
             for entry in part.entries:
                 if entry.checked is not None and (number := _NUMBERED.match(entry.text)):
+                    if not _DIGEST.fullmatch(entry["spec"]):
+                        entry.fields.pop("spec", None)  # A remark that somebody typed, and no evidence.
                     self._ticks.setdefault(number[1] + (f"@{repository}" if repository else ""), entry)
 
     def save(self) -> None:
@@ -72,6 +78,18 @@ class Task:
         if tick["spec"] and tick["n/a"]:
             return "not-applicable"
         return "passed" if tick["spec"] and tick["basis"] else "claimed"
+
+    # Claims: the checkpoints that were ticked before Hora came. Their gates run before any worker is called.
+
+    @property
+    def claims(self) -> list[str]:
+        return list(filter(None, self.page.parts[0].fields.get("claimed before", "").split(", ")))
+
+    def note_claims(self, keys: Iterable[str]) -> None:
+        if (claimed := list(keys)) and not self.claims:
+            self.page.parts[0].blocks.insert(3, comment({"claimed before": ", ".join(claimed)}) + "\n")
+            for key in (key for key in claimed if not self.tick(key).checked):
+                self.tick(key).update(True)
 
     # History: one line for each attempt and each send-back. Caps are counted from it.
 

@@ -17,7 +17,7 @@ def lint(draft: Draft) -> list[str]:
     if draft.spec.problems:
         return [quoted(draft, problem) for problem in draft.spec.problems]
     try:
-        preflight.origins_of(Standing(draft.store, draft.spec))
+        preflight.origins_of(Standing(draft.store, draft.spec), offered=True)
     except HoraError as error:
         return [str(error)]
     return []
