@@ -43,6 +43,8 @@ def _row(name: str, feature: dict[str, Any], width: int) -> None:
     state = (
         ("accepted", "green")
         if feature["accepted"]
+        else ("claimed, with no evidence yet", "yellow")
+        if feature["claimed"]
         else (f"next: {waiting['number']}. {waiting['title']}" if waiting else "waiting", "")
     )
     say(f"  {set_cell_size(name, width)}  ", *marks, "  ", state, (f"  {spent(feature['spending'])}".rstrip(), "dim"))
@@ -60,9 +62,10 @@ def show_status(facts: dict[str, Any]) -> None:
         return
     features = facts["features"]
     accepted = sum(feature["accepted"] for feature in features)
+    claimed = sum(feature["claimed"] for feature in features)
     say(
         (f"{facts['project']} {facts['version']}".strip(), "bold"),
-        f": {accepted} of {count(len(features), 'feature')} accepted\n",
+        f": {accepted} of {count(len(features), 'feature')} accepted{f', {claimed} only claimed' if claimed else ''}\n",
     )
     rows = [*((f"#{feature['id']}", feature) for feature in features), ("sweep", facts["sweep"])]
     width = max(cell_len(name) for name, _ in rows)
@@ -100,6 +103,8 @@ def _questions(facts: dict[str, Any]) -> None:
 def _advice(facts: dict[str, Any]) -> str:
     if facts["problems"]:
         return f"The spec has {count(len(facts['problems']), 'problem')}. `hora spec check` lists them."
+    if facts["prose_handbook"]:
+        return "The handbook has no stack.toml, so no gate can run. Run `hora init .`, then `hora adopt` to draft it."
     if facts["unapproved"]:
         return f"The spec has {count(len(facts['unapproved']), 'unapproved section')}. Run `hora spec approve`."
     if facts["questions"]:

@@ -10,7 +10,7 @@ from hora.agents.editor import EditorAgent
 from hora.agents.mailbox import Mailbox
 from hora.agents.replay import Recording
 from hora.base.errors import HoraError, NeedsPerson
-from hora.flow import demo, preflight
+from hora.flow import demo, equip, preflight
 from hora.flow.accept import finish_landing
 from hora.flow.approval import approve_spec, require_frozen
 from hora.flow.board import Viewer, viewing
@@ -38,9 +38,7 @@ from hora.flow.trunks import follow_trunks
 from hora.flow.waiving import mark_waived
 from hora.records.dialogue import Dialogue
 from hora.records.store import Store
-from hora.stack import skills
 from hora.stack.handbook import Origin
-from hora.stack.packs import installed_packs
 
 Phase = Literal["spec", "setup", "plan", "build", "accept"]
 PHASES: tuple[Phase, ...] = ("spec", "setup", "plan", "build", "accept")
@@ -53,14 +51,6 @@ class Options:
     budget: float | None = None
     recording: Path | None = None  # Played back by `replay`. With a live agent, played back and extended.
     viewer: Viewer | None = None
-
-
-def _refresh_skills(run: Run) -> None:
-    """Only the packs that the project was given are kept up to date."""
-    root = run.store.root
-    equipped = {skill.source.partition(" ")[0] for skill in skills.read_skills(root).values()}
-    for name in skills.install_skills(root, [pack for pack in installed_packs() if pack.name in equipped]):
-        run.tell(Event("note", f"{skills.FOLDER}/{name} has local edits, so its pack's new version was not copied in."))
 
 
 def _stack(run: Run) -> str:
@@ -108,7 +98,7 @@ def _ask(standing: Standing, person: Person) -> bool:
 
 def _buildable(standing: Standing, phases: Collection[Phase]) -> dict[str, Origin]:
     preflight.require_sound(standing.spec)
-    origins = preflight.origins_of(standing)
+    origins = preflight.origins_of(standing, offered=True)
     if set(phases) != {"spec"}:
         preflight.require(preflight.probe_machine(origins.values()))
     return origins
@@ -183,8 +173,9 @@ def conduct(
             asyncio.run(_specify(session(), version, person, revising=revising))
             standing = Standing.read(store)
             run = Run(session(), standing, _buildable(standing, phases))
-            if "setup" in phases:
-                _refresh_skills(run)
+            equipped = equip.equip_for(root, standing.spec) if set(phases) != {"spec"} else ()
+            for note in (*equipped, *(equip.refresh(root) if "setup" in phases else ())):
+                tell(Event("note", note))
             if set(phases) != {"spec"}:
                 asyncio.run(_go_on_in_view(run, phases, options.viewer))
             if not (_ask(standing, person) or apply_decisions(standing) or (revising and _revisions_due(standing))):

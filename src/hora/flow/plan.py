@@ -102,8 +102,11 @@ async def plan(run: Run, desk: Desk, *, building: bool = False) -> set[str]:
         feature = standing.features.get(question.feature)
         if feature and question.part.fields.get("digest", feature.digests["all"]) != feature.digests["all"]:
             close_question(standing, question, "The spec was changed, and the change approved.", "the spec", "edited")
+    first = not run.store.path(standing.task(SWEEP).name).exists()
     for name in features:
+        claimed = [step.key for step, state in standing.states(name).items() if state == "claimed"] if first else []
         lay_out(standing, name)
+        standing.task(name).note_claims(claimed)
         standing.task(name).save()
     _write_glossary(standing)
     pass_on_debts(standing)

@@ -39,6 +39,7 @@ def _feature(standing: Standing, feature: str, parked: set[str]) -> dict[str, An
         "title": standing.features[feature].title,
         "depends": list(standing.features[feature].depends),
         "accepted": all(state in ("passed", "not-applicable") for state in states.values()),
+        "claimed": "claimed" in states.values() and not {"open", "blocked"} & set(states.values()),
         "checkpoints": [
             {"number": number, "title": CHECKPOINTS[number - 1].title, "state": state}
             for number, state in checkpoint_states(states).items()
@@ -59,7 +60,7 @@ def waiver_facts(listed: Iterable[Waiver]) -> list[dict[str, Any]]:
 
 
 def status(standing: Standing) -> dict[str, Any]:
-    parked = standing.parked()
+    parked, handbook = standing.parked(), standing.store.root / "docs/stack"
     features = [_feature(standing, feature.id, parked) for feature in standing.spec.features]
     sweep = _feature(standing, SWEEP, parked)
     sweep["accepted"] = sweep["accepted"] and all(feature["accepted"] for feature in features)
@@ -68,6 +69,7 @@ def status(standing: Standing) -> dict[str, Any]:
         "version": standing.version,
         "problems": [str(problem) for problem in standing.spec.problems],
         "unapproved": [section.title for section in standing.unapproved()],
+        "prose_handbook": (handbook / "README.md").exists() and not (handbook / "stack.toml").exists(),
         "features": features,
         "sweep": sweep,
         "waivers": waiver_facts(waivers(standing.store).values()),

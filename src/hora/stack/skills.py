@@ -144,7 +144,3 @@ def read_skills(root: Path) -> dict[str, Skill]:
         path.parent.name: read_skill(path, lock.get(f"{path.parent.name}/SKILL.md", {}).get("pack", "local"))
         for path in sorted((root / FOLDER).glob("*/SKILL.md"))
     }
-
-
-def install_skills(root: Path, packs: Collection[Pack]) -> list[str]:
-    return [name.removeprefix(f"{FOLDER}/") for pack in packs for name in install(root, bundle_of(pack)).edited]
