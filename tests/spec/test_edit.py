@@ -2,7 +2,7 @@ import pytest
 from spec.examples import JAPANESE, SHED, drafted, feature
 
 from hora.base.errors import HoraError
-from hora.spec.edit import put_section, sections
+from hora.spec.edit import put_section, put_sections, sections
 
 ACTORS = "## Who\n<!-- section: actors -->\n\nMembers.\n"
 
@@ -22,6 +22,16 @@ def test_replacing_leaves_every_other_byte(text):
         assert put_section(text, section.key, section.text) == text
     layout = sections(text)[1].text
     assert put_section(text, "repositories", layout.replace("| api |", "| x |")) == text.replace("| api |", "| x |")
+
+
+@pytest.mark.parametrize("text", [SHED, "\ufeff" + SHED.replace("\n", "\r\n")], ids=lambda _: "")
+def test_several_changes_at_once_are_the_same_as_one_by_one(text):
+    changes = {"#stock": "", "actors": ACTORS, "#borrow": feature("borrow"), "version-criteria": "", "#gone": ""}
+    at_once = put_sections(text, changes)
+    for key, section in changes.items():
+        text = put_sections(text, {key: section})
+    assert (at_once, keys(at_once)) == (text, ["preamble", "repositories", "actors", "#borrow"])
+    assert put_section(at_once, "#borrow", feature("borrow")) == at_once
 
 
 def test_inserting_keeps_the_usual_order():

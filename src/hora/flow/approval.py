@@ -1,9 +1,12 @@
 """Nothing is built from text that a person has not approved. This is about text that is in `specs/` already."""
 
+from dataclasses import replace
+from functools import cached_property
+
 from hora.base.errors import HoraError, NeedsPerson
 from hora.base.text import plain
 from hora.flow.interview.consequences import keep_evidence, show
-from hora.flow.interview.draft import Draft, require_open
+from hora.flow.interview.draft import Draft, earlier_spec, require_open
 from hora.flow.person import Person, Shown, Verdict, verdict_of
 from hora.flow.standing import Standing, is_released
 from hora.records.approvals import REMOVED, Approvals
@@ -35,8 +38,29 @@ def _around(draft: Draft, section: Section) -> tuple[Draft | None, Draft | None]
         return draft, draft  # A linked file's title is the section's heading, so it cannot be put back alone.
 
 
-def show_edit(draft: Draft, section: Section) -> Shown:
-    return show("", section, section.text, *_around(draft, section))
+class Edits:
+    """Shows unapproved sections. Working out what one costs means reading the whole spec twice. But a new feature
+    replaces nothing and reopens only the sweep, so that is worked out once for them all."""
+
+    def __init__(self, store: Store, version: str) -> None:
+        self._store, self._version = store, version
+        self._of_new_feature: tuple[str, ...] | None = None
+
+    @cached_property
+    def _known(self) -> set[str]:
+        earlier = earlier_spec(self._store, self._version)
+        planned = (f"#{path.stem}" for path in self._store.path(f"tasks/{self._version}").glob("*.md"))
+        inherited = (section.key for section in earlier.sections) if earlier else ()
+        return {key.casefold() for key in (*Approvals(self._store, self._version).texts(), *planned, *inherited)}
+
+    def show(self, draft: Draft, section: Section) -> Shown:
+        new = section.kind == "feature" and section.key.casefold() not in self._known
+        if new and self._of_new_feature is not None:
+            return replace(show("", section, section.text, None, None), reopens=self._of_new_feature)
+        shown = show("", section, section.text, *_around(draft, section))
+        if new:
+            self._of_new_feature = shown.reopens
+        return shown
 
 
 def record_edit(draft: Draft, section: Section, verdict: Verdict, by: str, how: str) -> None:
@@ -51,9 +75,10 @@ def record_edit(draft: Draft, section: Section, verdict: Verdict, by: str, how: 
 def approve_edits(store: Store, version: str, person: Person) -> int:
     """Asks about each unapproved section, and returns how many were approved. Raises if any is left."""
     draft, approved, passed = Draft(store, version), 0, set[str]()
+    edits = Edits(store, version)
     while section := next((each for each in unapproved(draft) if each.key not in passed), None):
         require_open(store, version)
-        verdict = verdict_of(person, show_edit(draft, section))
+        verdict = verdict_of(person, edits.show(draft, section))
         if verdict.action == "edit":
             Draft(store, version).changed({section.key: plain(verdict.text).strip()}).save()
             draft = Draft(store, version)

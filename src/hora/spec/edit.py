@@ -1,6 +1,7 @@
 """Changing one section of a spec file's text and no other byte. Nothing here touches the disk."""
 
 import re
+from collections.abc import Mapping
 
 from hora.base.errors import HoraError
 from hora.spec import digests, markdown
@@ -11,6 +12,7 @@ _ORDER = (
     *(PREAMBLE, "document", "repositories", "actors", "scope", "assets", "terms", "non-functional"),
     *("middleware", "feature", "plan", "version-criteria", "other"),
 )
+_HIDDEN = "An open comment or code fence would hide a section once {} is written. Close it."
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -21,25 +23,64 @@ def sections(text: str, file: str = "spec.md") -> list[Section]:
 
 def put_section(text: str, key: str, section: str) -> str:
     """Replace the section with this key, or insert it after the last one that usually comes before it."""
-    given = sections(section)
-    if [each.key for each in given] != [key]:
-        found = ", ".join(f"`{each.key}`" for each in given) or "nothing"
-        raise HoraError(f"The text for `{key}` must be that one section, with its id or marker, but holds {found}.")
+    given = _require_one(key, section)
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     lines = _LINE.findall(text.removeprefix(mark))
     existing = sections(text)
-    start, end = _range(existing, given[0], lines)
+    start, end = _range(existing, given, lines)
     newline = "\r\n" if "\r\n" in text else "\n"
     before, after = "".join(lines[:start]), "".join(lines[end:])
-    body = newline.join(line.rstrip("\r\n") for line in _LINE.findall(section.strip("\ufeff\r\n"))) + newline
+    body = _body(section, newline)
     if start == end:
         if before and not before.endswith(("\r", "\n")):
             before += newline
         body = (newline if before and lines[start - 1].strip() else "") + body + (newline if after else "")
     result = mark + before + body + after
     if len(sections(result)) != len(existing) + (start == end):
-        raise HoraError(f"An open comment or code fence would hide a section once `{key}` is written. Close it.")
+        raise HoraError(_HIDDEN.format(f"`{key}`"))
     return result
+
+
+def put_sections(text: str, changes: Mapping[str, str]) -> str:
+    """Like `put_section` for each, but those that the text has cost one reading of it. No text removes a section."""
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    lines, existing = _LINE.findall(text.removeprefix(mark)), sections(text)
+    starts, newline = [each.place.line - 1 for each in existing] + [len(lines)], "\r\n" if "\r\n" in text else "\n"
+    first = {each.key: index for index, each in reversed(list(enumerate(existing)))}
+    found = sorted(changes.keys() & first.keys(), key=first.__getitem__, reverse=True)
+    for key in found:
+        start, end = starts[first[key]], min(starts[first[key] + 1], len(lines))
+        if changes[key]:
+            _require_one(key, changes[key])
+            lines[start : _body_end(lines, start, end)] = [_body(changes[key], newline)]
+        else:
+            while end == len(lines) and start and not lines[start - 1].strip():
+                start -= 1  # The last section takes the blank lines before it along.
+            del lines[start:end]
+    result, replaced = mark + "".join(lines), [key for key in found if changes[key]]
+    if replaced and len(sections(result)) != len(existing) - len(found) + len(replaced):
+        raise HoraError(_HIDDEN.format(", ".join(f"`{key}`" for key in replaced[:5])))
+    for key, section in changes.items():
+        result = put_section(result, key, section) if section and key not in first else result
+    return result
+
+
+def _require_one(key: str, section: str) -> Section:
+    given = sections(section)
+    if [each.key for each in given] != [key]:
+        found = ", ".join(f"`{each.key}`" for each in given) or "nothing"
+        raise HoraError(f"The text for `{key}` must be that one section, with its id or marker, but holds {found}.")
+    return given[0]
+
+
+def _body(section: str, newline: str) -> str:
+    return newline.join(line.rstrip("\r\n") for line in _LINE.findall(section.strip("\ufeff\r\n"))) + newline
+
+
+def _body_end(lines: list[str], start: int, end: int) -> int:
+    while end - 1 > start and not lines[end - 1].strip():
+        end -= 1
+    return end
 
 
 def _range(existing: list[Section], new: Section, lines: list[str]) -> tuple[int, int]:
@@ -47,10 +88,7 @@ def _range(existing: list[Section], new: Section, lines: list[str]) -> tuple[int
     starts = [each.place.line - 1 for each in existing] + [len(lines)]
     for index, each in enumerate(existing):
         if each.key == new.key:
-            end = starts[index + 1]
-            while end - 1 > starts[index] and not lines[end - 1].strip():
-                end -= 1
-            return starts[index], end
+            return starts[index], _body_end(lines, starts[index], starts[index + 1])
     index = max((index for index, each in enumerate(existing, 1) if _rank(each) <= _rank(new)), default=0)
     return starts[index], starts[index]
 

@@ -1,6 +1,5 @@
 """A version's text with some sections changed, to be looked at before any of it is written."""
 
-import re
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -42,8 +41,12 @@ class Draft:
                 write_text(Path(folder, file), text)
             return load(Path(folder), self.version)
 
+    @cached_property
+    def _written(self) -> dict[str, Section]:
+        return {section.key: section for section in self.spec.written}
+
     def section(self, key: str) -> Section | None:
-        return next((section for section in self.spec.written if section.key == key), None)
+        return self._written.get(key)
 
     def digest_of(self, key: str) -> str:
         return section.digest if (section := self.section(key)) else ""
@@ -51,28 +54,16 @@ class Draft:
     def changed(self, sections: Mapping[str, str]) -> "Draft":
         """With these texts for these keys. No text removes a section."""
         draft = Draft(self.store, self.version, self._files)
+        by_file: dict[str, dict[str, str]] = {}
         for key, text in sections.items():
-            file = section.place.file if (section := self.section(key)) else self.main
-            old = draft.text(file)
-            draft._files[file] = edit.put_section(old, key, text) if text else _without(old, key)
+            by_file.setdefault(section.place.file if (section := self.section(key)) else self.main, {})[key] = text
+        draft._files |= {file: edit.put_sections(self.text(file), texts) for file, texts in by_file.items()}
         return draft
 
     def save(self) -> None:
         require_open(self.store, self.version)
         for file, text in self._files.items():
             self.store.put(self.store.root / file, text)
-
-
-def _without(text: str, key: str) -> str:
-    lines, found = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text), edit.sections(text)
-    ends = [*(section.place.line - 1 for section in found[1:]), len(lines)]
-    for section, end in zip(found, ends, strict=False):
-        if section.key == key:
-            start = section.place.line - 1
-            while end == len(lines) and start and not lines[start - 1].strip():
-                start -= 1  # The last section takes the blank lines before it along.
-            del lines[start:end]
-    return "".join(lines)
 
 
 def one_section(text: str) -> Section:

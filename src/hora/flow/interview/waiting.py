@@ -51,7 +51,8 @@ def waiting_sections(dialogue: Dialogue) -> list[Shown]:
     sound = dialogue.interview == "begun" or not draft.spec.problems
     edits = approval.unapproved(draft) if sound else []
     shown = [proposals.show_proposal(dialogue, proposal) for proposal in proposals.undecided(dialogue)]
-    return [*(approval.show_edit(draft, section) for section in edits), *shown]
+    showing = approval.Edits(store, version)
+    return [*(showing.show(draft, section) for section in edits), *shown]
 
 
 def answer_interview(store: Store, question_id: str, said: str, by: str, how: str) -> None:
