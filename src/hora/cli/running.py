@@ -86,12 +86,15 @@ def doctor(agent: str | None) -> None:
 def preview(store: Store, port: int) -> None:
     say(("Starting the release branch on fresh seed data…", "dim"))
     with previewing(store, port) as running:
+        say(f"\nVersion {running.version} is running.")
         for name, url in running.addresses.items():
-            say((f"{name}: ", "bold"), url)
-        for role, users in running.roles.items():
-            say(f"Sign in as {role}: ", ", ".join(f"{key} {value}" for key, value in users[0].items()))
-        say("\nTo try:" if running.use_cases else "No feature is accepted yet.")
-        for use_case in running.use_cases:
-            say(f"  - {use_case}")
-        say("\nCtrl-C stops it, and drops its data.")
+            say((f"  {name}: ", "bold"), url)
+        for role, users in running.sign_ins.items():
+            say((f"\nSign in as {role}:", "bold"), *(f"\n  {user}" for user in users))
+        for feature, use_cases in running.use_cases.items():
+            say((f"\nTo try in #{feature}:", "bold"), *(f"\n  - {use_case}" for use_case in use_cases))
+        if not running.use_cases:
+            say("\nNo use case has landed yet.")
+        say('\nIf you dislike something: hora feedback FEATURE "what is wrong". Add --spec if the spec should change.')
+        say("Ctrl-C stops it, and drops its data.")
         signal.pause()

@@ -1,6 +1,7 @@
 """The release branch, running with its services and seed data."""
 
 import asyncio
+import json
 import os
 import socket
 import tempfile
@@ -13,22 +14,46 @@ from typing import Any
 
 from hora.base.errors import CheckFailed, HoraError
 from hora.flow import preflight
+from hora.flow.interview.draft import standing_of
 from hora.flow.run import Product
-from hora.flow.standing import Standing
+from hora.flow.standing import Standing, open_version
 from hora.gates.api.openapi import join
 from hora.gates.environment import Roles
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, Scope
 from hora.records.store import Store
+from hora.spec.resolve import load, versions
 from hora.stack import processes, sandbox
 from hora.stack.databases import named_server
 
 
 @dataclass(frozen=True)
 class Preview:
+    version: str
     addresses: dict[str, str]
-    roles: dict[str, list[dict[str, Any]]]
-    use_cases: list[str]
+    sign_ins: dict[str, list[str]]  # For each role, what each of its users types.
+    use_cases: dict[str, list[str]]  # By feature, for those that the release branch holds.
+
+
+def sign_in_fields(body: Any, name: str = "") -> str:
+    """A form has the fields, and not the objects that the API wraps them in."""
+    if isinstance(body, dict):
+        return ", ".join(filter(None, (sign_in_fields(value, key) for key, value in body.items())))
+    return f"{name} {body if isinstance(body, str) else json.dumps(body)}".strip()
+
+
+def _latest_built(store: Store) -> Standing:
+    """A wish for the next version opens it, long before there is anything of it to run."""
+    known = versions(store.root)
+    earlier = reversed(known[: known.index(open_version(store)) + 1])
+    planned = next((version for version in earlier if store.path(f"tasks/{version}/_plan.md").exists()), None)
+    return Standing(store, load(store.root, planned)) if planned else standing_of(store)
+
+
+def _use_cases(standing: Standing) -> dict[str, list[str]]:
+    """A feature that was sent back is still on the release branch."""
+    landed = (f for f in standing.spec.features if standing.accepted(f.id) or standing.task(f.id).history(stage="land"))
+    return {feature.id: [item.text for item in feature.use_cases] for feature in landed if feature.use_cases}
 
 
 def _free_ports(first: int) -> Iterator[int]:
@@ -40,7 +65,7 @@ def _free_ports(first: int) -> Iterator[int]:
 
 @contextmanager
 def previewing(store: Store, port: int) -> Iterator[Preview]:
-    standing = Standing.read(store)
+    standing = _latest_built(store)
     origins = preflight.origins_of(standing)
     product = Product(standing, origins, store.cache / "preview", 1)
     if not all((tips := product.tips()).values()):
@@ -73,5 +98,5 @@ def previewing(store: Store, port: int) -> Iterator[Preview]:
         except (Fault, processes.CommandFailed) as fault:
             raise CheckFailed(str(fault)) from None
         addresses |= {"API": env["HORA_API_URL"]} if backend else {}
-        accepted = (feature for feature in standing.spec.features if standing.accepted(feature.id))
-        yield Preview(addresses, roles[0].roles if roles else {}, [i.text for f in accepted for i in f.use_cases])
+        sign_ins = {role: list(map(sign_in_fields, users)) for each in roles[:1] for role, users in each.roles.items()}
+        yield Preview(standing.version, addresses, sign_ins, _use_cases(standing))
