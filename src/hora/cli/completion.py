@@ -1,29 +1,38 @@
 """Shell completion. Click completes commands and options, and these complete what is in the project."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
-from click.shell_completion import CompletionItem, get_completion_class
 
 from hora.base.errors import HoraError
 from hora.base.text import one_line
-from hora.cli.options import store
+from hora.records.store import Store, find_project
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 SHELLS = ("bash", "zsh", "fish")
 
-Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+Completer = Callable[[click.Context, click.Parameter, str], list["CompletionItem"]]
 
 
 def script(program: click.Command, shell: str) -> str:
+    from click.shell_completion import get_completion_class
+
     completer = get_completion_class(shell)
     assert completer
     return completer(program, {}, "hora", "_HORA_COMPLETE").source()
 
 
-def _completer(choices: Callable[[], Iterable[tuple[str, str]]]) -> Completer:
-    def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+def _completer(choices: Callable[[Store], Iterable[tuple[str, str]]]) -> Completer:
+    def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
         try:
-            found = {name: text for name, text in choices() if name.casefold().startswith(typed.casefold())}
+            store = Store(find_project(Path.cwd()))
+            found = {name: text for name, text in choices(store) if name.casefold().startswith(typed.casefold())}
         except (HoraError, OSError):
             return []  # A message would land in the middle of the person's line.
         # Records can be edited by hand, and a shell splits what it is given.
@@ -34,30 +43,30 @@ def _completer(choices: Callable[[], Iterable[tuple[str, str]]]) -> Completer:
 
 
 @_completer
-def features() -> Iterable[tuple[str, str]]:
+def features(store: Store) -> Iterable[tuple[str, str]]:
     from hora.flow.interview.draft import standing_of
 
-    standing = standing_of(store())
+    standing = standing_of(store)
     return [(each.id.lstrip("_"), each.title) for each in (*standing.features.values(), *standing.spec.withdrawn)]
 
 
 @_completer
-def questions() -> Iterable[tuple[str, str]]:
+def questions(store: Store) -> Iterable[tuple[str, str]]:
     from hora.flow.interview.progress import full_status
 
-    return [(question["id"], question["title"]) for question in full_status(store())["questions"]]
+    return [(question["id"], question["title"]) for question in full_status(store)["questions"]]
 
 
 @_completer
-def findings() -> Iterable[tuple[str, str]]:
+def findings(store: Store) -> Iterable[tuple[str, str]]:
     from hora.flow.interview.draft import standing_of
 
-    standing = standing_of(store())
+    standing = standing_of(store)
     return [(each["id"], each.text) for name in standing.features for each in standing.task(name).open_findings()]
 
 
 @_completer
-def versions() -> Iterable[tuple[str, str]]:
+def versions(store: Store) -> Iterable[tuple[str, str]]:
     from hora.spec.resolve import versions
 
-    return [(version, "") for version in versions(store().root)]
+    return [(version, "") for version in versions(store.root)]

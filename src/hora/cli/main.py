@@ -55,6 +55,7 @@ def hora(context: click.Context, /, **chosen: Any) -> None:
     \b
     hora demo                 build the example, with no model
     hora init myproject-app   start a project
+    hora                      go on: interview, build, accept
     hora status               see what is done, and what needs you
     """
     context.obj = chosen
@@ -69,7 +70,12 @@ def hora(context: click.Context, /, **chosen: Any) -> None:
 @click.argument("folder", metavar="DIR", type=_FOLDER)
 @click.option("--pack", metavar="NAME", multiple=True, help="Equip these packs instead of Hora's own.")
 def init(folder: Path, pack: tuple[str, ...]) -> None:
-    """Start an orchestration repository in DIR."""
+    """Start an orchestration repository in DIR.
+
+    \b
+    hora init shop-app   a new project
+    hora init .          in this folder, keeping what it holds
+    """
     from hora.flow.init import init
     from hora.stack.packs import DEFAULT_PACKS
 
@@ -84,7 +90,12 @@ hora.add_command(packs.equip)
 @options.of_a_run
 @click.pass_context
 def spec(context: click.Context, /, **chosen: Any) -> None:
-    """Be interviewed until the spec is approved."""
+    """Be interviewed until the spec is approved.
+
+    \b
+    hora spec         be interviewed, and stop before anything is built
+    hora spec check   lint what you wrote by hand
+    """
     if context.invoked_subcommand is None:
         from hora.cli.running import run
 
@@ -94,7 +105,12 @@ def spec(context: click.Context, /, **chosen: Any) -> None:
 @spec.command("check")
 @options.version
 def spec_check(version: str | None) -> None:
-    """Lint the spec."""
+    """Lint the spec.
+
+    \b
+    hora spec check                   the open version
+    hora spec check --version 1.1.0   a later one
+    """
     from hora.cli.specs import load_spec, summary
 
     found = load_spec(store(), version)
@@ -107,7 +123,12 @@ def spec_check(version: str | None) -> None:
 @options.version
 @options.as_json
 def spec_show(version: str | None, as_json: bool) -> None:
-    """Print the spec, with all earlier versions applied."""
+    """Print the spec, with all earlier versions applied.
+
+    \b
+    hora spec show | less                   read it
+    hora spec show --version 1.0.0 --json   features, with their criteria's ids
+    """
     from hora.cli.specs import as_data, load_spec
 
     found = load_spec(store(), version)
@@ -119,7 +140,11 @@ def spec_show(version: str | None, as_json: bool) -> None:
 @spec.command("diff")
 @options.version
 def spec_diff(version: str | None) -> None:
-    """List what a version adds, changes and drops, and check its number."""
+    """List what a version adds, changes and drops, and check its number.
+
+    \b
+    hora spec diff --version 1.1.0   against the version before
+    """
     from hora.cli.differences import show_differences
 
     show_differences(store(), version)
@@ -127,14 +152,20 @@ def spec_diff(version: str | None) -> None:
 
 @spec.command("approve")
 def spec_approve() -> None:
-    """Show each unapproved section, and record your approval."""
+    """Show each unapproved section, and record your approval.
+
+    \b
+    hora spec approve   after you have written or edited spec.md
+    """
     from hora.cli.deciding import approve
 
     approve(store())
 
 
 def _add_phase(name: "Phase", description: str) -> None:
-    @hora.command(name, help=description)
+    examples = f"hora {name}\nhora {name} --unattended --budget 50   never prompt, and pause at $50"
+
+    @hora.command(name, help=f"{description}\n\n\b\n{examples}")
     @options.of_a_run
     def phase(**chosen: Any) -> None:
         from hora.cli.running import run
@@ -151,7 +182,12 @@ _add_phase("accept", "Sweep the version, once every feature is accepted.")
 @hora.command()
 @options.as_json
 def status(as_json: bool) -> None:
-    """Show where things stand, and what needs a person."""
+    """Show where things stand, and what needs a person.
+
+    \b
+    hora status          each feature's checkpoints, and the open questions
+    hora status --json   the same, for a script
+    """
     from hora.flow.interview.progress import full_status
 
     facts = full_status(store())
@@ -168,7 +204,13 @@ def status(as_json: bool) -> None:
 @click.option("--all", "everything", is_flag=True, help="Every attempt, and the evidence in full.")
 @options.as_json
 def why(feature: str, everything: bool, as_json: bool) -> None:
-    """Tell a feature's story from the records."""
+    """Tell a feature's story from the records.
+
+    \b
+    hora why sign-in         questions, setbacks, findings, evidence and cost
+    hora why sign-in --all   with every attempt
+    hora why sweep --json    the version's own acceptance, for a script
+    """
     from hora.cli.why import show_story
     from hora.flow.story import story
 
@@ -181,7 +223,12 @@ def why(feature: str, everything: bool, as_json: bool) -> None:
 @click.argument("text", required=False)
 @options.relayed
 def answer(question: str | None, text: str | None, relayed: bool) -> None:
-    """Answer a question, so that its feature can go on. With no ID, such as Q1, each open one is asked."""
+    """Answer a question, so that its feature can go on. With no ID, such as Q1, each open one is asked.
+
+    \b
+    hora answer                  be asked each open question
+    hora answer Q1 "Try again"   answer one, even during a run
+    """
     from hora.cli.deciding import answer
 
     answer(store(), question, text, relayed)
@@ -193,7 +240,12 @@ def answer(question: str | None, text: str | None, relayed: bool) -> None:
 @click.option("--until", metavar="DATE", help="Its last day, as YYYY-MM-DD.")
 @options.relayed
 def waive(finding: str, reason: str, until: str | None, relayed: bool) -> None:
-    """Accept the risk of a finding, a debt or a gap, in your name. `status` and `verify` show their ids."""
+    """Accept the risk of a finding, a debt or a gap, in your name. `status` and `verify` show their ids.
+
+    \b
+    hora waive f_1a2b3c --reason "Staff only"                      for good
+    hora waive f_1a2b3c --reason "Staff only" --until 2030-06-30   for a time
+    """
     from hora.cli.verifying import waive
 
     waive(store(), finding, reason, until, relayed)
@@ -202,7 +254,12 @@ def waive(finding: str, reason: str, until: str | None, relayed: bool) -> None:
 @hora.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=8400, help="The first port to use.")
 def preview(port: int) -> None:
-    """Run the release branch on seed data, to try by hand."""
+    """Run the release branch on seed data, to try by hand.
+
+    \b
+    hora preview               prints the address, the sign-ins and what to try
+    hora preview --port 9000   on another port
+    """
     from hora.cli.running import preview
 
     preview(store(), port)
@@ -219,7 +276,14 @@ def preview(port: int) -> None:
 @click.option("--spec", "spec_change", is_flag=True, help="It does what the spec says, and the spec should change.")
 @options.relayed
 def feedback(feature: str, text: str | None, about: str | None, spec_change: bool, relayed: bool) -> None:
-    """Say what you dislike in the product. The feature goes back until a reviewer finds it settled."""
+    """Say what you dislike in the product. The feature goes back until a reviewer finds it settled.
+
+    \b
+    hora feedback sign-in "The button is cut off"             a finding
+    hora feedback sign-in --about behaviour "It forgets me"   one for the backend
+    hora feedback sign-in --spec "Lock it after five tries"   a change to the spec
+    hora feedback --spec "Add a monthly summary"              something new
+    """
     from hora.cli.deciding import give_feedback
 
     if about and spec_change:
@@ -248,7 +312,12 @@ def report(output: Path | None) -> None:
 @click.option("--audit", is_flag=True, help="Also look up the dependencies' vulnerabilities.")
 @options.as_json
 def verify(audit: bool, as_json: bool) -> None:
-    """Run every measured gate again, with no model."""
+    """Run every measured gate again, with no model.
+
+    \b
+    hora verify                  can this version ship?
+    hora verify --audit --json   in CI
+    """
     from hora.cli.verifying import verify
 
     verify(store(), audit=audit, as_json=as_json)
@@ -256,7 +325,11 @@ def verify(audit: bool, as_json: bool) -> None:
 
 @hora.command()
 def release() -> None:
-    """Verify the version, merge it into the trunks and tag it. Nothing is pushed."""
+    """Verify the version, merge it into the trunks and tag it. Nothing is pushed.
+
+    \b
+    hora release   once the sweep has passed
+    """
     from hora.cli.verifying import release
 
     release(store())
@@ -265,7 +338,12 @@ def release() -> None:
 @hora.command()
 @options.agent
 def doctor(agent: str | None) -> None:
-    """Check this machine's tools, browser, sandbox and login. It spends nothing."""
+    """Check this machine's tools, browser, sandbox and login. It spends nothing.
+
+    \b
+    hora doctor                 with the agent of the settings
+    hora doctor --agent codex   with another
+    """
     from hora.cli.running import doctor
 
     doctor(given(agent=agent)["agent"])
@@ -275,7 +353,12 @@ def doctor(agent: str | None) -> None:
 @click.argument("folder", metavar="[DIR]", type=_FOLDER, default="hora-demo")
 @options.lanes
 def demo(folder: Path, lanes: int | None) -> None:
-    """Build the example from a recording, with live gates. It needs no model or key."""
+    """Build the example from a recording, with live gates. It needs no model or key.
+
+    \b
+    hora demo                     into ./hora-demo
+    hora demo example --lanes 1   one checkpoint at a time
+    """
     from hora.cli.running import demo
 
     demo(folder, given(lanes=lanes)["lanes"])
@@ -284,7 +367,13 @@ def demo(folder: Path, lanes: int | None) -> None:
 @hora.command("completion")
 @click.argument("shell", type=click.Choice(completion.SHELLS))
 def print_completion(shell: str) -> None:
-    """Print the script that completes commands and ids in your shell."""
+    """Print the script that completes commands and ids in your shell.
+
+    \b
+    hora completion bash > ~/.local/share/bash-completion/completions/hora
+    hora completion zsh > ~/.zfunc/_hora
+    hora completion fish > ~/.config/fish/completions/hora.fish
+    """
     print(completion.script(hora, shell))
 
 
@@ -295,7 +384,12 @@ def print_completion(shell: str) -> None:
 @options.budget
 @options.record
 def next_orders(again: bool, spec_only: bool, **chosen: Any) -> None:
-    """For /hora: start the engine if needed, and lease its orders."""
+    """For /hora: start the engine if needed, and lease its orders.
+
+    \b
+    hora next --again   the first time
+    hora next           from then on
+    """
     from hora.flow.relay import next_for_editor
 
     values = given(**chosen)
@@ -309,7 +403,12 @@ def next_orders(again: bool, spec_only: bool, **chosen: Any) -> None:
 @click.option("--failed", metavar="WHY", default="", help="The worker gave no report.")
 @click.option("--tokens", type=click.IntRange(0), metavar="N", help="What the worker used, if known.")
 def submit(lease: str, failed: str, tokens: int | None) -> None:
-    """For /hora: hand in the report that a worker wrote."""
+    """For /hora: hand in the report that a worker wrote.
+
+    \b
+    hora submit LEASE --tokens 52000            the worker has finished
+    hora submit LEASE --failed "It timed out"   it could not
+    """
     from hora.agents.mailbox import Mailbox
     from hora.agents.order import Usage
 
@@ -322,7 +421,12 @@ def submit(lease: str, failed: str, tokens: int | None) -> None:
 @click.argument("digests", metavar="DIGEST...", nargs=-1, required=True)
 @click.option("--wording-only", is_flag=True, help="No meaning changes: reopen nothing.")
 def approve(digests: tuple[str, ...], wording_only: bool) -> None:
-    """For /hora: relay the person's approval of sections. `hora next` gave each digest with its text."""
+    """For /hora: relay the person's approval of sections. `hora next` gave each digest with its text.
+
+    \b
+    hora approve 3f9a1c07be42 07be423f9a1c     two sections
+    hora approve 3f9a1c07be42 --wording-only   keep the evidence
+    """
     from hora.cli.deciding import relay
 
     relay(store(), list(digests), "wording" if wording_only else "approve")
@@ -332,7 +436,11 @@ def approve(digests: tuple[str, ...], wording_only: bool) -> None:
 @click.argument("digest")
 @click.argument("text")
 def comment(digest: str, text: str) -> None:
-    """For /hora: relay what the person wants changed in a section."""
+    """For /hora: relay what the person wants changed in a section.
+
+    \b
+    hora comment 3f9a1c07be42 "A loan lasts three weeks"
+    """
     from hora.cli.deciding import relay
 
     relay(store(), [digest], "comment", text)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from hora.base.errors import HoraError
+from hora.cli import completion
 from hora.records.store import Store, find_project
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -26,7 +27,9 @@ record = click.option(
     help="Play back this recording, and add what it lacks.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-version = click.option("--version", metavar="V", help="The default is the open version.")
+version = click.option(
+    "--version", metavar="V", shell_complete=completion.versions, help="The default is the open version."
+)
 relayed = click.option("--relayed", is_flag=True, help="An editor is passing on the person's words.")
 
 
