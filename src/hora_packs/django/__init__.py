@@ -1,0 +1,1 @@
+"""The Django and GraphQL backend: handbook, boilerplate and skills."""

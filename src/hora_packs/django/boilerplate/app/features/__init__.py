@@ -1,0 +1,1 @@
+"""One Django app per feature. They are found by scanning, so nothing is listed here."""

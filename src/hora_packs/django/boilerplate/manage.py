@@ -1,0 +1,9 @@
+"""Django's command line."""
+
+import os
+
+from django.core.management import execute_from_command_line
+
+if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "app.settings"
+    execute_from_command_line()
