@@ -1,6 +1,5 @@
-from django.db import models
-
 from app.core.models import Timestamped
+from django.db import models
 
 
 class User(Timestamped):

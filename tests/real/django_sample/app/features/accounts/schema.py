@@ -1,5 +1,4 @@
 import strawberry
-
 from app.core.api import Info, anyone, operation
 from app.features.accounts import service
 from app.shared.auth import session
