@@ -66,9 +66,9 @@ class Mailbox:
         self.path.mkdir(parents=True, exist_ok=True)
         (self.path / "heard").touch()
 
-    def take_back(self) -> None:
+    def take_back(self, prefix: str = "") -> None:
         with self._alone():
-            for folder in self._unanswered():
+            for folder in (folder for folder in self._unanswered() if folder.name.startswith(prefix)):
                 (folder / "lease").unlink(missing_ok=True)
 
     def _unanswered(self) -> list[Path]:

@@ -11,6 +11,7 @@ import click
 from hora.base.errors import CheckFailed, HoraError
 from hora.base.text import plain
 from hora.cli import completion, options, packs
+from hora.cli.hotfix import hotfix
 from hora.cli.options import given, print_json, project, store
 
 if TYPE_CHECKING:
@@ -324,15 +325,20 @@ def verify(audit: bool, as_json: bool) -> None:
 
 
 @hora.command()
-def release() -> None:
-    """Verify the version, merge it into the trunks and tag it. Nothing is pushed.
+@click.option("--push", is_flag=True, help="Push the release branches, for protected trunks.")
+def release(push: bool) -> None:
+    """Verify the version, merge it into the trunks and tag it.
 
     \b
-    hora release   once the sweep has passed
+    hora release          once the sweep has passed, and again after a merge on the git host
+    hora release --push   hand the release branches to the git host
     """
     from hora.cli.verifying import release
 
-    release(store())
+    release(store(), push)
+
+
+hora.add_command(hotfix)
 
 
 @hora.command()
@@ -380,10 +386,11 @@ def print_completion(shell: str) -> None:
 @hora.command("next")
 @click.option("--again", is_flag=True, help="Take back the leases of workers that are gone.")
 @click.option("--spec", "spec_only", is_flag=True, help="End once the spec is approved.")
+@click.option("--hotfix", "mending", is_flag=True, help="Go on with the hotfix that is under way.")
 @options.lanes
 @options.budget
 @options.record
-def next_orders(again: bool, spec_only: bool, **chosen: Any) -> None:
+def next_orders(again: bool, spec_only: bool, mending: bool, **chosen: Any) -> None:
     """For /hora: start the engine if needed, and lease its orders.
 
     \b
@@ -395,7 +402,8 @@ def next_orders(again: bool, spec_only: bool, **chosen: Any) -> None:
     values = given(**chosen)
     flags = {"--lanes": values["lanes"], "--budget": values["budget"], "--record": values["recording"]}
     words = [f"{flag}={value}" for flag, value in flags.items() if value]
-    print_json(next_for_editor(store(), [*words, *(["spec"] if spec_only else [])], again=again))
+    words += ["hotfix"] if mending else ["spec"] if spec_only else []
+    print_json(next_for_editor(store(), words, again=again))
 
 
 @hora.command()

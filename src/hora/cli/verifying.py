@@ -13,6 +13,7 @@ from hora.flow.decisions import decide
 from hora.flow.interview.draft import standing_of
 from hora.flow.person import person_name
 from hora.flow.release import release as release_version
+from hora.flow.settings import load_settings
 from hora.flow.status import waiver_facts
 from hora.flow.verify import verdict
 from hora.records.inbox import Decision
@@ -44,11 +45,12 @@ def verify(store: Store, *, audit: bool, as_json: bool) -> None:
         raise CheckFailed(f"Version {found.version} is not verified: {count(len(found.gaps), 'gap')}.")
 
 
-def release(store: Store) -> None:
+def release(store: Store, push: bool) -> None:
     say(("Verifying the release branches first…", "dim"))
-    released = release_version(store)
+    released = release_version(store, push=push)
     _show(released)
-    say(f"It is merged into each trunk, and tagged {released.version}. Nothing was pushed.")
+    unpushed = "The tags are" if load_settings(store.root).protected_trunks else "The trunks and tags are"
+    say(f"Each trunk holds it, and it is tagged {released.version}. {unpushed} yours to push.")
 
 
 def _last_day(until: str) -> str:

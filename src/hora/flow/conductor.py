@@ -19,6 +19,8 @@ from hora.flow.checkpoints import STAGES
 from hora.flow.consent import ask_consent
 from hora.flow.decisions import apply_decisions, open_to_answer, take_answer
 from hora.flow.desk import Desk
+from hora.flow.hotfix.debts import call_in_debts, close_debts
+from hora.flow.init import equip_editors
 from hora.flow.interview.conversation import Conversation
 from hora.flow.interview.draft import Draft, in_doubt, standing_of
 from hora.flow.interview.method import interview
@@ -34,7 +36,7 @@ from hora.flow.run import Event, Run, Session
 from hora.flow.settings import load_settings
 from hora.flow.setup import setup
 from hora.flow.standing import SWEEP, Standing, open_version
-from hora.flow.trunks import follow_trunks
+from hora.flow.trunks import fetch_trunks, follow_trunks, is_protected
 from hora.flow.waiving import mark_waived
 from hora.records.dialogue import Dialogue
 from hora.records.store import Store
@@ -74,14 +76,18 @@ async def _go_on(run: Run, desk: Desk, phases: Collection[Phase]) -> None:
         run.store.commit("Finish a landing that was cut short")
     if {"build", "accept"} & set(phases):
         ask_consent(run)
+    for failure in fetch_trunks(run, required=False) if is_protected(run) else ():
+        run.tell(Event("note", failure))
     follow_trunks(run)
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return
     works = {name: stage.work for name, stage in STAGES.items()}
     run.skills = await match_skills(desk, "building", works, _stack(run))
+    call_in_debts(run, desk)
     unplanned = await plan(run, desk, building="build" in phases and run.settings.lanes > 1)
     features = [feature.id for feature in run.spec.features] if "build" in phases else []
     await Builder(run, desk, [*features, *([SWEEP] if "accept" in phases else [])], unplanned).build()
+    close_debts(run)
     desk.tidy()
     run.store.commit("Bring the records up to date")
 
@@ -176,6 +182,8 @@ def conduct(
             equipped = equip.equip_for(root, standing.spec) if set(phases) != {"spec"} else ()
             for note in (*equipped, *(equip.refresh(root) if "setup" in phases else ())):
                 tell(Event("note", note))
+            if "setup" in phases:
+                equip_editors(root)
             if set(phases) != {"spec"}:
                 asyncio.run(_go_on_in_view(run, phases, options.viewer))
             if not (_ask(standing, person) or apply_decisions(standing) or (revising and _revisions_due(standing))):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -22,6 +23,7 @@ from hora.records.dialogue import Dialogue
 from hora.records.store import Busy, Store
 
 WAIT_SECONDS = 25
+HOTFIX = "hotfix"  # The engine's command, when it is started for one.
 _STARTED_BY_NEXT = "HORA_RELAY"
 
 
@@ -47,7 +49,7 @@ def reporting_end(store: Store, done: str) -> Iterator[None]:
 
 def _start(store: Store, options: Sequence[str]) -> subprocess.Popen[bytes]:
     with (store.cache / "engine.log").open("ab") as log:
-        return subprocess.Popen(
+        engine = subprocess.Popen(
             [sys.executable, "-P", "-m", "hora", "--agent=editor", "--unattended", *options],
             cwd=store.root,
             env=os.environ | {_STARTED_BY_NEXT: "1", "PYTHONUNBUFFERED": "1"},
@@ -56,6 +58,18 @@ def _start(store: Store, options: Sequence[str]) -> subprocess.Popen[bytes]:
             stderr=log,
             start_new_session=True,
         )
+    write_text(store.cache / "mailbox/engine.json", json.dumps({"pid": engine.pid, "hotfix": HOTFIX in options}))
+    return engine
+
+
+def make_way(store: Store) -> None:
+    """Stops the engine that /hora left in the background, for a hotfix. Its orders and leases stay as they are."""
+    path, deadline = store.cache / "mailbox/engine.json", time.monotonic() + WAIT_SECONDS
+    if path.exists() and json.loads(read_text(path)) == {"pid": (engine := store.holder()), "hotfix": False}:
+        with suppress(ProcessLookupError):
+            os.kill(engine, signal.SIGINT)
+        while store.holder() == engine and time.monotonic() < deadline:
+            time.sleep(0.1)
 
 
 def _questions(store: Store) -> list[dict[str, Any]]:
@@ -85,14 +99,14 @@ def _for_person(store: Store) -> dict[str, Any]:
     return {"said": unheard(dialogue), "questions": _questions(store), "sections": sections}
 
 
-def _ending(store: Store) -> dict[str, Any] | None:
+def _ending(store: Store, *, hotfix: bool) -> dict[str, Any] | None:
     """Told once. The next call starts the engine again."""
     path = store.cache / "mailbox/ended.json"
     if not path.exists():
         return None
     ended = json.loads(read_text(path))
     path.unlink(missing_ok=True)
-    if ended["exit"] == 3:
+    if ended["exit"] == 3 and not hotfix:
         waiting = _for_person(store)
         if waiting["questions"] or waiting["sections"]:
             return {"state": "question", "message": ended["message"], **waiting}
@@ -104,8 +118,10 @@ def _ending(store: Store) -> dict[str, Any] | None:
 def next_for_editor(store: Store, options: Sequence[str], *, again: bool) -> dict[str, Any]:
     mailbox, deadline = Mailbox(store.cache / "mailbox"), time.monotonic() + WAIT_SECONDS
     mailbox.hear()
+    if hotfix := HOTFIX in options:
+        make_way(store)
     if again:
-        mailbox.take_back()
+        mailbox.take_back(f"{HOTFIX}-" if hotfix else "")
         (mailbox.path / "ended.json").unlink(missing_ok=True)  # It was meant for an editor that has closed.
     # One call at a time: that of a shell which timed out may still be running.
     with suppress(Timeout), FileLock(mailbox.path / "next.lock", timeout=WAIT_SECONDS):
@@ -124,7 +140,7 @@ def _await_news(store: Store, mailbox: Mailbox, options: Sequence[str], deadline
                 if orders := mailbox.lease(engine):
                     return {"state": "orders", "orders": orders, "questions": questions}
         elif started is None or started.poll() is not None:
-            if ending := _ending(store):
+            if ending := _ending(store, hotfix=HOTFIX in options):
                 return ending
             if started and started.returncode != 3:
                 raise HoraError(f"The engine ended with {started.returncode}. Its log is {store.cache / 'engine.log'}.")

@@ -26,6 +26,7 @@ class Settings:
     unit_screens: int = 2
     always_break: bool = False  # Failing on the stub is not enough: each criterion's test must catch a break.
     unconfined: bool = False  # Says yes beforehand to running a model's code where there is no sandbox.
+    protected_trunks: bool = False  # Releases and hotfixes reach the trunks through a merge on the git host.
     notify: str = ""  # A shell command, run when Hora needs a person or ends.
     acp_command: tuple[str, ...] = ()
     acp_login: tuple[str, ...] = ()  # The variables and paths that the ACP agent may see.

@@ -37,8 +37,8 @@ class Line:
 
 
 class Task:
-    def __init__(self, store: Store, version: str, feature: str) -> None:
-        self.store, self.feature, self.name = store, feature, f"tasks/{version}/{feature}.md"
+    def __init__(self, store: Store, version: str, feature: str, name: str = "") -> None:
+        self.store, self.feature, self.name = store, feature, name or f"tasks/{version}/{feature}.md"
         self.page = store.page(self.name)
         self._ticks: dict[str, Entry] = {}
         # Prose between the gates may have numbered boxes of its own.

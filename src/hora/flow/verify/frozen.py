@@ -12,6 +12,7 @@ from hora.flow.run import Product
 from hora.flow.verify.gap import Gap, waivable
 from hora.flow.verify.recorded import tasks_of
 from hora.flow.verify.silenced import silenced
+from hora.records.hotfixes import hotfixes
 from hora.records.task import Task, unpack_commits
 from hora.stack.handbook import FOLDER, Origin
 
@@ -56,6 +57,12 @@ class _Ledger:
             self.expected |= {path: after[path]} if path in after else {}
         self.adopt(after)
 
+    def mend(self, before: Files, after: Files, hotfix: Task) -> Iterator[Gap]:
+        """The trunk lacks what the open version has done, so only the hotfix's own changes count."""
+        same = {path for path, _ in before.items() & after.items()}
+        before, after = ({p: blob for p, blob in files.items() if p not in same} for files in (before, after))
+        yield from self.land(before, after, hotfix)
+
 
 def _landings(product: Product, name: str) -> Iterator[tuple[str, Task]]:
     for task in tasks_of(product.standing):
@@ -79,12 +86,16 @@ def _repository(product: Product, name: str, tip: str) -> Iterator[Gap]:
         )
         return
     landings = list(_landings(product, name))
-    for commit, task in (landing for landing in landings if landing[0] not in subjects):
+    mended = {c: h for h in hotfixes(product.store, "landed") if (c := unpack_commits(h.ending["commits"]).get(name))}
+    for commit, task in (landing for landing in (*landings, *mended.items()) if landing[0] not in subjects):
         yield waivable(f"{product.release} of {name} does not hold {commit}, where #{task.feature} landed.", commit)
     ledger = _Ledger(name, product.origins[name], {})
     ledger.expected = ledger.guarded(repo.files(baseline[1]))
     trusted = baseline[1]
     for commit, subject in subjects.items():
+        if hotfix := mended.get(commit):
+            start = repo.resolve(f"{unpack_commits(hotfix.about['from'])[name]}^{{commit}}") or f"{commit}^"
+            yield from ledger.mend(ledger.guarded(repo.files(start)), ledger.guarded(repo.files(commit)), hotfix)
         if tasks := [task for landed, task in landings if landed == commit]:
             after = ledger.guarded(repo.files(commit))
             # A landing that changes nothing here records the tip that it found, which may be anyone's commit.

@@ -10,12 +10,14 @@ from pathlib import Path
 from hora.base.errors import HoraError
 from hora.base.files import read_text, write_text
 from hora.flow import preflight
+from hora.flow.hotfix.owed import owed_debts
 from hora.flow.run import Product
-from hora.flow.standing import Standing
+from hora.flow.standing import Standing, is_released
 from hora.flow.verify.frozen import frozen_gaps
 from hora.flow.verify.gap import Gap
 from hora.flow.verify.measured import measured_gaps
 from hora.flow.verify.recorded import recorded_gaps, tasks_of
+from hora.records.hotfixes import hotfixes
 from hora.records.store import Store
 from hora.records.waivers import Waiver, in_force, waivers
 
@@ -39,6 +41,9 @@ def _tips(product: Product) -> dict[str, str]:
         if not repo.exists:
             raise HoraError(f"{repo.path} is missing. Clone it there, or run `hora` if nothing is built yet.")
         tips[name] = repo.tip(product.release) or repo.resolve(f"refs/remotes/origin/{product.release}")
+        if not tips[name] and is_released(product.store, version := product.spec.version):
+            tags = (repo.resolve(f"refs/tags/{tag}^{{commit}}") for tag in (f"accepted/{version}", version))
+            tips[name] = next(filter(None, tags), "")  # A git host may delete a branch once it is merged.
         if not tips[name]:
             raise HoraError(f"{repo.path} has no branch {product.release}. Fetch it, or run `hora`.")
     return tips
@@ -61,6 +66,7 @@ def verify(store: Store, *, audit: bool = False) -> Verification:
         write_text(store.cache / ".gitignore", "*\n")
         write_text(store.cache / _LAST, json.dumps({gap.id: gap.text for gap in gaps if gap.id}))
     unchecked = [] if audit else ["Dependencies were not audited. That needs the network: add --audit."]
+    unchecked += owed_debts(store)
     left = [gap for gap in gaps if gap.id not in held]
     return Verification(standing.version, tips, evidence, unchecked, list(waivers(store).values()), left)
 
@@ -69,7 +75,7 @@ def waivable_text(standing: Standing, gap_id: str) -> str:
     """What a person would accept by waiving this id."""
     store = standing.store
     known = {key: waiver.what for key, waiver in waivers(store).items()}
-    known |= {f["id"]: f.text for task in tasks_of(standing) for f in task.open_findings()}
+    known |= {f["id"]: f.text for task in (*tasks_of(standing), *hotfixes(store)) for f in task.open_findings()}
     known |= json.loads(read_text(store.cache / _LAST)) if (store.cache / _LAST).exists() else {}
     if gap_id not in known:
         raise HoraError(

@@ -1,0 +1,92 @@
+"""What a hotfix skipped falls due in the open version: each feature that it touched passes checkpoint 18 again."""
+
+import shutil
+
+from hora.flow.desk import Desk
+from hora.flow.going_back import lay_out, send_back
+from hora.flow.hotfix.released import add_tests
+from hora.flow.measuring import screenshots
+from hora.flow.run import Event, Run
+from hora.flow.standing import SWEEP, Standing
+from hora.records.hotfixes import Hotfix, hotfixes
+from hora.records.page import Entry
+from hora.records.store import Store
+from hora.records.task import Task
+from hora.records.waivers import in_force
+
+
+def _debtor(standing: Standing, debt: Entry) -> str:
+    """The sweep stands in for a feature that was withdrawn."""
+    return debt["feature"] if debt["feature"] in standing.features else SWEEP
+
+
+def _take_over(run: Run, feature: str) -> None:
+    """Gives an inherited feature a task with the evidence of its last one, so that only acceptance is left."""
+    standing = run.standing
+    earlier = {version: Task(run.store, version, feature) for version in standing.versions[:-1]}
+    version, before = next(((v, t) for v, t in reversed(earlier.items()) if t.tick("18").checked), ("", None))
+    if before is None:
+        return  # With no evidence to take over, the send-back opens every checkpoint.
+    standing.inherited.discard(feature)
+    lay_out(standing, feature)
+    task = standing.task(feature)
+    for key, entry in before.criteria().items():
+        task.assign(key, entry.text, entry["repository"])
+        task.criteria()[key].update(None, **entry.fields)
+    for entry in before.history(outcome="passed"):
+        if entry["step"] not in ("", "18"):
+            task.log(entry.text, "passed", **{key: entry[key] for key in ("step", "stage", "role", "spec")})
+    for step in (step for step in standing.steps(feature)[:-1] if before.state(step.key) != "claimed"):
+        tick = before.tick(step.key)
+        fields = {"spec": standing.digest(step), "basis": tick["basis"], "n/a": tick["n/a"], "inherited": version}
+        if tick.checked:
+            task.tick(step.key).set(tick.text, fields | ({"code": "none"} if tick["code"] else {}), True)
+    kept = run.store.cache / "screenshots" / version / feature
+    if kept.is_dir():
+        shutil.copytree(kept, screenshots(run, feature), dirs_exist_ok=True)
+
+
+def _call_in(run: Run, desk: Desk, hotfix: Hotfix, debt: Entry) -> None:
+    standing, feature = run.standing, _debtor(run.standing, debt)
+    task = standing.task(feature)
+    if any(finding["id"] == debt["id"] for finding in task.findings()):
+        return
+    if feature in standing.inherited:
+        _take_over(run, feature)
+    lay_out(standing, feature)
+    for name in set(hotfix.listed("changed")) & set(standing.frontends):
+        shutil.rmtree(screenshots(run, feature) / name, ignore_errors=True)  # They are taken again.
+    task.add_finding(debt.text, True, debt["id"], due="18", debt=hotfix.feature)
+    if standing.accepted(feature) or task.tick("18").checked:
+        reason = f"#{hotfix.feature} has changed it."
+        send_back(run, desk, standing.steps(feature)[-1:], reason, source="spec", quiet=True)
+    task.save()
+
+
+def freeze_tests(store: Store) -> None:
+    """Once for each hotfix, since the open version may retire a test afterwards."""
+    for hotfix in (each for each in hotfixes(store, "landed") if not each.ending["frozen"]):
+        add_tests(store, hotfix)
+        hotfix.ending.update(None, frozen="yes")
+        hotfix.save()
+
+
+def call_in_debts(run: Run, desk: Desk) -> None:
+    """The release branches must have caught up with the trunks."""
+    freeze_tests(run.store)
+    for hotfix in hotfixes(run.store, "landed"):
+        for debt in hotfix.debts():
+            if debt["id"] not in in_force(run.store):
+                _call_in(run, desk, hotfix, debt)
+
+
+def close_debts(run: Run) -> None:
+    standing = run.standing
+    for hotfix in hotfixes(run.store, "landed"):
+        for debt in hotfix.debts():
+            feature = _debtor(standing, debt)
+            settled = any(each["id"] == debt["id"] and each["settled"] for each in standing.task(feature).findings())
+            if settled and standing.accepted(feature):
+                debt.update(True, settled=f"#{feature} passed 18 in {standing.version}")
+                hotfix.save()
+                run.tell(Event("note", f"The debt of #{hotfix.feature} is closed.", feature))
