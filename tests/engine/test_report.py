@@ -58,7 +58,7 @@ def failed(at):
     project = at("notes/17", "app")
     project.settings(attempts=1)
     project.on("notes/18-accept-1", report=finding("Anyone can read every note"))
-    project.on("notes/06-api-*", write={"app/notes.py": ("return 201", "return 200")})
+    project.on("notes/06-api-*", write={"app/untidy.py": "# UNTIDY\n"})
     project.question()
     return project
 

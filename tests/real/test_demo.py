@@ -14,7 +14,13 @@ def test_every_feature_and_the_sweep_are_accepted(demo):
 
 def test_it_says_that_it_is_a_replay_and_how_to_open_the_app(demo):
     assert "This is a replay." in demo.output
-    assert demo.output.rstrip().endswith(f"-C {demo.root} preview")
+    assert f"-C {demo.root} preview" in demo.output
+
+
+def test_it_ends_by_pointing_to_a_report_that_says_yes(demo):
+    report = demo.root / ".hora/cache/report.html"
+    assert demo.output.rstrip().endswith(report.as_uri())
+    assert 'class="hero good"' in report.read_text()
 
 
 def test_a_fresh_clone_of_it_is_verified(demo, tmp_path):

@@ -56,6 +56,8 @@ def run(root: Path, phases: Collection[Phase], **given: Any) -> None:
 
 
 def demo(folder: Path, lanes: int | None) -> None:
+    from hora.report.page import write_report
+
     root = folder.resolve()
     example.prepare(root)
     say(
@@ -64,10 +66,13 @@ def demo(folder: Path, lanes: int | None) -> None:
         "Every gate is live: the installs, migrations, tests, servers and browser all run on this machine.\n",
     )
     _conduct(root, Options(lanes=lanes), PHASES, Absent())
+    report = write_report(Store(root))
     program = "hora" if Path(sys.argv[0]).name != "hora" else sys.argv[0]
     say(
         "The model's work was a replay. To open the app:\n\n  ",
         (shlex.join([program, "-C", str(folder), "preview"]), "bold"),
+        "\n\nTo see the evidence, open the report in a browser:\n\n  ",
+        (report.as_uri(), "bold"),
     )
 
 

@@ -44,7 +44,7 @@ class SentBack:
 def findings(sources: Sources) -> list[Finding]:
     """Of this version, and what earlier ones left unsettled."""
     held, found = in_force(sources.store), {}
-    for version, task in sources.tasks:
+    for version, task in (each for each in sources.tasks if each[1].feature in sources.standing.features):
         for entry in (entry for entry in task.findings() if not entry["shown only"]):
             state = {False: "open", None: "note", True: "open" if entry["waived by"] else "settled"}[entry.checked]
             state = "waived" if state == "open" and entry["id"] in held else state

@@ -84,7 +84,7 @@ def _checks(sources: Sources, feature: str, task: Task, parked: bool) -> Iterato
     for step, state in states.items():
         tick, latest = task.tick(step.key), last.get(step.key)
         failure = gist(latest.text) if latest and latest["outcome"] == "failed" else ""
-        if task.state(step.key) == "claimed" or (state == "passed" and tick["basis"] not in _BASES):
+        if "claimed" in (state, task.state(step.key)) or (state == "passed" and tick["basis"] not in _BASES):
             yield Check(step, "claimed", "It is ticked, with no evidence beside it.")
         elif state == "not-applicable":
             yield Check(step, "exempt", prose(tick["n/a"] or standing.exemption(step)))

@@ -59,10 +59,10 @@ def _tips(sources: Sources) -> Iterator[Gap]:
 
 def _scanned(sources: Sources) -> Iterator[Gap]:
     """`hora verify` runs the scanners again. Here, their last word stands."""
-    for feature in sources.standing.features:
-        for finding in sources.standing.task(feature).findings():
+    for task in (task for _, task in sources.tasks if task.feature in sources.standing.features):
+        for finding in task.findings():
             if finding["scanner"] and (finding.checked is False or finding["waived by"]):
-                yield Gap(f"{label(feature)} has an open finding: {finding.text}", finding["id"])
+                yield Gap(f"{label(task.feature)} has an open finding: {finding.text}", finding["id"])
 
 
 def _only_landings(sources: Sources, name: str) -> bool:
@@ -114,7 +114,7 @@ def _needs(sources: Sources, gaps: list[Gap]) -> Iterator[Need]:
         return
     if problems := sources.spec.problems:
         yield Need(f"Mend {count(len(problems), 'problem')} in the spec.", "hora spec check")
-    if sections := unapproved(Draft(store, sources.version)):
+    if sections := unapproved(Draft.of(sources.standing)):
         yield Need(f"Read and approve {count(len(sections), 'section')} of the spec.", "hora spec approve")
     expired = {key: waiver for key, waiver in waivers(store).items() if waiver.expired}
     for gap in gaps:

@@ -21,6 +21,13 @@ class Draft:
         self.store, self.version, self.main = store, version, f"specs/{version}/spec.md"
         self._files = dict(files or {})
 
+    @classmethod
+    def of(cls, standing: Standing) -> "Draft":
+        """Unchanged, and with the spec that has been read already."""
+        draft = cls(standing.store, standing.version)
+        draft.spec = standing.spec
+        return draft
+
     def text(self, file: str = "") -> str:
         """With the file's own line ends, so that writing one section changes no other byte."""
         file = file or self.main

@@ -21,7 +21,8 @@ def _name(feature: str) -> str:
 
 def _spec(standing: Standing) -> Iterator[Gap]:
     for version in standing.versions:
-        for section in unapproved(Draft(standing.store, version)):
+        draft = Draft.of(standing) if version == standing.version else Draft(standing.store, version)
+        for section in unapproved(draft):
             title = section.title or "the opening"
             yield Gap(
                 f"The spec of {version} is not the approved text: {title}. Restore it, or run `hora spec approve`."
