@@ -16,6 +16,7 @@ from fixture.project import Project
 from benchmarks.simulation import Outcome, simulate, spec_of
 from benchmarks.stand_ins import Waits
 from hora.flow.going_back import lay_out
+from hora.flow.last_status import keep_status
 from hora.gates.junit import read_cases
 from hora.records.approvals import Approvals
 from hora.records.landed import Contracts, save_accepted_tests
@@ -96,11 +97,15 @@ def measure_scale(root: Path, features: int, files: int, commands: bool) -> Scal
     grown(root, features, files)
     outcome = simulate(root, Waits(0), 4, phases=["build"])
     timed = {"status": ("-m", "hora", "status"), "spec check": ("-m", "hora", "spec", "check"), "python": ("-c", "")}
+    times = {name: time_command(root, *args) for name, args in timed.items() if commands}
+    if commands:
+        keep_status(root)  # As the command line does when a run ends.
+        times["status, after a run"] = time_command(root, *timed["status"])
     return Scale(
         outcome,
         (root / "specs/1.0.0/spec.md").stat().st_size,
         resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
-        {name: time_command(root, *args) for name, args in timed.items() if commands},
+        times,
     )
 
 

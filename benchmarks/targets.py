@@ -89,6 +89,8 @@ def scale(start: Start, _: range) -> Callable[[], Iterator[Row]]:
         growth = max(large[key] / size for key, size in small.items())
         yield "An order's size at 500 features against 5, at most", "1.1x", f"{growth:.2f}x"
         limits = {
+            ("status, after a run", 10): "107 ms",
+            ("status, after a run", 500): "150 ms",
             ("status", 10): "107 ms",
             ("status", 500): "150 ms",
             ("spec check", 500): "330 ms",
@@ -96,7 +98,7 @@ def scale(start: Start, _: range) -> Callable[[], Iterator[Row]]:
         }
         for (command, features), limit in limits.items():
             real, cpu = done[features, 0].commands[command]
-            name = f"`hora {command}`, {features} features, {done[features, 0].spec_bytes // 1000} kB"
+            name = f"hora {command}, {features} features, {done[features, 0].spec_bytes // 1000} kB"
             yield name if limit else "Bare Python", limit, f"{1000 * real:.0f} ms (processor {1000 * cpu:.0f})"
         reports = ", ".join(f"{1000 * time_report(tests):.0f} ms" for tests in (1000, 10_000))
         yield "Reading a report of 1,000 and of 10,000 tests", "linear", reports

@@ -52,9 +52,9 @@ def features(store: Store) -> Iterable[tuple[str, str]]:
 
 @_completer
 def questions(store: Store) -> Iterable[tuple[str, str]]:
-    from hora.flow.interview.progress import full_status
+    from hora.flow.last_status import current_status
 
-    return [(question["id"], question["title"]) for question in full_status(store)["questions"]]
+    return [(question["id"], question["title"]) for question in current_status(store)["questions"]]
 
 
 @_completer

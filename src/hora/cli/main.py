@@ -189,9 +189,9 @@ def status(as_json: bool) -> None:
     hora status          each feature's checkpoints, and the open questions
     hora status --json   the same, for a script
     """
-    from hora.flow.interview.progress import full_status
+    from hora.flow.last_status import current_status
 
-    facts = full_status(store())
+    facts = current_status(store())
     if as_json:
         print_json(facts)
     else:

@@ -10,7 +10,8 @@ from rich.text import Text
 
 from hora.base.text import count, one_line
 from hora.cli.overview import grid, name_of, spent
-from hora.cli.terminal import Part, as_text, console, say
+from hora.cli.screen import as_text, console, show
+from hora.cli.terminal import Part, say
 from hora.flow.board import Board, Busy
 from hora.flow.run import Event
 from hora.flow.standing import Step
@@ -56,7 +57,7 @@ class Progress:
         mark, style = _KINDS[event.kind]
         subject = " ".join(filter(None, [name_of(event.feature), event.step]))
         quiet = "dim" if event.kind in ("working", "skipped") else ""
-        say(
+        show(
             (f"{_clock(self._started):>5} ", "dim"),
             (f"{mark} ", style),
             (subject and f"{subject}: ", quiet or "bold"),

@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from hora.cli.terminal import as_text, console, say
+from hora.cli.screen import as_text, console
+from hora.cli.terminal import say
 from hora.flow.interview.marks import marked_lines, unmarked
 from hora.flow.person import Shown
 

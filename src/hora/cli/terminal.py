@@ -1,28 +1,37 @@
-"""Printing and prompting."""
+"""Printing lines and prompting. Whatever needs the terminal's size is in `screen.py`, which is slow to import."""
 
+import os
 import signal
+import sys
+from functools import cache
 
-from rich.console import Console
-from rich.text import Text
+import click
 
 from hora.base.text import plain
 
-Part = str | tuple[str, str]
-
-console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+Part = str | tuple[str, str]  # Text, or text with a style. None of it is taken for markup or obeyed by the terminal.
 
 
-def as_text(*parts: Part) -> Text:
-    """Each part is text, or text with a style. None of it is taken for markup or obeyed by the terminal."""
-    return Text.assemble(*(plain(p) if isinstance(p, str) else (plain(p[0]), p[1]) for p in parts))
+@cache
+def _codes(style: str, coloured: bool) -> str:
+    words = style.split()
+    colour = next((word for word in words if coloured and word not in ("bold", "dim")), None)
+    return click.style("", fg=colour, bold="bold" in words or None, dim="dim" in words or None, reset=False)
 
 
-def say(*parts: Part, wrap: bool = False, cut: bool = False) -> None:
-    """On a terminal, `wrap` breaks a long line between words and `cut` ends it at the edge. A pipe gets it whole."""
-    text = as_text(*parts)
-    if cut and console.is_terminal:
-        text.truncate(console.width - 1, overflow="ellipsis")
-    console.print(text, soft_wrap=not (wrap and console.is_terminal))
+def say(*parts: Part, wrap: bool = False) -> None:
+    """On a terminal, `wrap` breaks a long line between words. A pipe gets it whole, and with no styles."""
+    pairs = [(part, "") if isinstance(part, str) else part for part in parts]
+    if not (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")) or os.environ.get("TERM") == "dumb":
+        print(plain("".join([text for text, _ in pairs])), flush=True)
+    elif wrap:
+        from hora.cli.screen import as_text, console
+
+        console.print(as_text(*parts), soft_wrap=False)
+    else:
+        coloured = not os.environ.get("NO_COLOR")
+        coded = ((_codes(style, coloured), plain(text)) for text, style in pairs)
+        print("".join(f"{codes}{text}\x1b[0m" if codes else text for codes, text in coded), flush=True)
 
 
 def prompt(text: str) -> str | None:

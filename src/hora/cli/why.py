@@ -7,7 +7,8 @@ from rich.table import Table
 
 from hora.base.text import count, one_line
 from hora.cli.overview import MARKS, name_of, show_waivers, spent
-from hora.cli.terminal import Part, as_text, console, say
+from hora.cli.screen import as_text, console, show
+from hora.cli.terminal import Part, say
 
 _OUTCOMES = {
     "passed": ("✓", "green"),
@@ -28,7 +29,7 @@ def _list(title: str, items: list[Item], *, cut: bool = False) -> None:
         say((f"  {title}", "bold"))
     for mark, *parts in items:
         if cut or not console.is_terminal:
-            say("    ", mark, " ", *parts, cut=cut)
+            show("    ", mark, " ", *parts, cut=cut)
         else:
             hanging = Table.grid(padding=(0, 1))
             hanging.add_column()

@@ -19,8 +19,9 @@ _UNSAFE = re.compile(r"[%;<>\s]|-(?=-)")
 
 
 def _fields(text: str) -> dict[str, str]:
-    pairs = (part.partition(":") for comment in _COMMENT.findall(text) for part in comment.split(";"))
-    return {key.strip().lower(): unquote(value.strip()) for key, colon, value in pairs if colon}
+    pairs = [part.partition(":") for comment in _COMMENT.findall(text) for part in comment.split(";")]
+    fields = {key.strip().lower(): value.strip() for key, colon, value in pairs if colon}
+    return {key: unquote(value) for key, value in fields.items()} if "%" in text else fields
 
 
 def comment(fields: dict[str, str]) -> str:
