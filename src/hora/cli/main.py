@@ -85,6 +85,7 @@ def init(folder: Path, pack: tuple[str, ...]) -> None:
 
 
 hora.add_command(packs.equip)
+hora.add_command(packs.pack)
 
 
 @hora.group(cls=_Commands, invoke_without_command=True)

@@ -1,8 +1,11 @@
 """The commands for packs and skills."""
 
+from textwrap import indent
+
 import click
 
-from hora.base.text import plain
+from hora.base.errors import CheckFailed
+from hora.base.text import count, plain
 from hora.cli.options import store
 
 
@@ -23,3 +26,64 @@ def equip(source: str, ref: str, under: str) -> None:
     project = store()
     with project.locked():
         print(plain("\n".join(equip(project.root, source, ref, under))))
+
+
+@click.group()
+def pack() -> None:
+    """List the installed packs, or prove one.
+
+    \b
+    hora pack list            what can be equipped
+    hora pack check backend   run every command of a pack
+    """
+
+
+@pack.command("list")
+def list_packs() -> None:
+    """List the installed packs, with their skills and origins.
+
+    \b
+    hora pack list   what can be equipped
+    """
+    from hora.stack.offers import origin_tables
+    from hora.stack.packs import installed_packs
+    from hora.stack.skills import bundle_of
+
+    for each in installed_packs():
+        skills, origins = len(bundle_of(each).skills), [f"the origin {name}" for name in origin_tables(each)]
+        holds = [*([count(skills, "skill")] if skills else []), *origins]
+        print(plain(f"{f'{each.name} {each.version}':20} {', '.join(holds) or 'nothing to equip'}"))
+
+
+@pack.command()
+@click.argument("source", metavar="NAME|FOLDER")
+@click.option("--package", metavar="NAME", default="", help="Also prove `add_dependency`, by adding this package.")
+@click.option("--database", metavar="NAME", default="", help="Use this server, as if a spec's middleware named it.")
+def check(source: str, package: str, database: str) -> None:
+    """Prove a pack: set up its boilerplate in a scratch folder, and run each of its handbook's commands.
+
+    \b
+    hora pack check backend        an installed pack
+    hora pack check ./src/mypack   the folder that holds pack.toml
+    """
+    import asyncio
+
+    from hora.cli.terminal import say
+    from hora.flow.proving import Extras, prove
+    from hora.stack.packs import pack_named
+
+    chosen, outcomes = pack_named(source), list[str]()
+    marks = {"passed": ("✓", "green"), "failed": ("✗", "red"), "not run": ("-", "dim")}
+
+    async def show() -> None:
+        async for proof in prove(chosen, Extras(package, database)):
+            outcomes.append(proof.outcome)
+            text = f"not run: {proof.text}" if proof.outcome == "not run" else proof.text
+            detail = "\n" + indent(text, "    ") if proof.outcome == "failed" else f"  {text}".rstrip()
+            say(marks[proof.outcome], (f" {proof.subject}", "bold"), detail)
+
+    asyncio.run(show())
+    tally = ", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in marks if outcome in outcomes)
+    if "failed" in outcomes:
+        raise CheckFailed(f"{chosen.name} {chosen.version} is not proved: {tally}.")
+    say(f"{chosen.name} {chosen.version}: {tally}.")
