@@ -2,12 +2,14 @@
 
 import asyncio
 import json
+from unittest import mock
 
 import pytest
 from fixture.agent import need
 
 from hora.base.errors import CheckFailed
 from hora.flow import release as releasing
+from hora.flow.verify import verdict
 from hora.flow.verify.recorded import feedback_gaps
 from hora.records.store import Store
 
@@ -63,6 +65,18 @@ def test_it_reaches_a_run_and_stops_the_review_in_flight(at):
     project.run("notes/18")
     assert "jumps" in project.order("notes/08-secure-1").task
     assert [finding.checked for finding in project.task().findings()] == [True]
+
+
+def test_feedback_during_a_release_stops_it(at):
+    project = at("done")
+
+    async def gates(*_, **__):
+        project.hora("feedback", "notes", WORDS)
+        return [], []
+
+    with mock.patch.object(verdict, "measured_gaps", gates), pytest.raises(CheckFailed, match="Feedback is not taken"):
+        releasing.release(Store(project.root))
+    assert not project.backend.resolve("refs/tags/1.0.0")
 
 
 @pytest.mark.parametrize("feature", [["notes"], []])

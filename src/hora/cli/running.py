@@ -16,7 +16,7 @@ from hora.cli.progress import Progress
 from hora.cli.terminal import say
 from hora.flow import demo as example
 from hora.flow.conductor import PHASES, Options, Phase, conduct
-from hora.flow.interview.progress import full_status
+from hora.flow.last_status import keep_status
 from hora.flow.notify import notifying
 from hora.flow.person import Absent, Person
 from hora.flow.preflight import probe_everything
@@ -29,7 +29,7 @@ from hora.records.store import Store
 def _conduct(root: Path, options: Options, phases: Collection[Phase], person: Person) -> None:
     def account() -> None:
         say("")
-        if not (facts := full_status(Store(root)))["interview"]:
+        if not (facts := keep_status(root))["interview"]:
             show_status(facts)
 
     done = "Every feature is accepted, and so is the version. Try it with `hora preview`."

@@ -16,7 +16,7 @@ from hora.flow.standing import Standing, is_released
 from hora.flow.verify.frozen import frozen_gaps
 from hora.flow.verify.gap import Gap
 from hora.flow.verify.measured import measured_gaps
-from hora.flow.verify.recorded import recorded_gaps, tasks_of
+from hora.flow.verify.recorded import feedback_gaps, recorded_gaps, tasks_of
 from hora.records.hotfixes import hotfixes
 from hora.records.store import Store
 from hora.records.waivers import Waiver, in_force, waivers
@@ -61,7 +61,8 @@ def verify(store: Store, *, audit: bool = False) -> Verification:
         tips = _tips(product)
         gaps = [*recorded_gaps(product), *frozen_gaps(product, tips)]
         measured, evidence = asyncio.run(measured_gaps(product, tips, audit=audit))
-    gaps, held = list(dict.fromkeys([*gaps, *measured])), in_force(store)
+    # Feedback is looked for again, since it may have come while the gates ran.
+    gaps, held = list(dict.fromkeys([*gaps, *measured, *feedback_gaps(store)])), in_force(store)
     with suppress(HoraError):  # The checkout may be read-only.
         write_text(store.cache / ".gitignore", "*\n")
         write_text(store.cache / _LAST, json.dumps({gap.id: gap.text for gap in gaps if gap.id}))
