@@ -1,7 +1,6 @@
 """Fixtures for all tests. tests/live/conftest.py points them at the running server."""
 
 import os
-import shutil
 import threading
 import time
 from contextlib import ExitStack
@@ -34,35 +33,22 @@ def pytest_sessionfinish(session, exitstatus):
         session.exitstatus = pytest.ExitCode.OK
 
 
-def use_database(path):
-    os.environ["DATABASE_URL"] = f"sqlite:///{path}"
-    settings.cache_clear()
-    engine.cache_clear()
-
-
 @pytest.fixture(scope="session")
-def template_database(tmp_path_factory):
-    from tools.migrate import upgraded
-    from tools.seed import seed
+def reset_database(tmp_path_factory):
+    from tools import databases
 
-    path = tmp_path_factory.mktemp("template") / "app.db"
-    use_database(path)
-    with upgraded(settings().database_url):
-        pass
-    seed()
-    engine().dispose()  # Closing folds the write-ahead log into the file.
-    return path
+    url = settings().database_url
+    files = url.startswith("sqlite")
+    with databases.in_files(tmp_path_factory.mktemp("data")) if files else databases.on_server(url) as reset:
+        yield reset
 
 
 @pytest.fixture(autouse=True)
-def database(template_database, tmp_path_factory):
-    """Every test has its own copy of the migrated and seeded database."""
-    folder = tmp_path_factory.mktemp("data")
-    use_database(shutil.copy(template_database, folder))
+def database(reset_database):
+    """Every test starts from the migrated and seeded database."""
+    reset_database()
     yield
     app_clock.reset()
-    engine().dispose()
-    shutil.rmtree(folder)
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from sqlalchemy import (
     DateTime,
     Dialect,
     Engine,
+    Integer,
     MetaData,
     TypeDecorator,
     create_engine,
@@ -21,6 +22,8 @@ from sqlalchemy import (
 from sqlalchemy.orm import DeclarativeBase, Session
 
 from app.core.settings import settings
+
+CONNECTIONS = 20  # To a database server, for each process.
 
 
 class UtcDateTime(TypeDecorator[datetime]):
@@ -58,7 +61,12 @@ class Base(DeclarativeBase):
 def make_engine(url: str, *, foreign_keys: bool = True) -> Engine:
     address = make_url(url)
     if address.get_backend_name() != "sqlite":
-        return create_engine(address, pool_pre_ping=True, hide_parameters=True)
+        if address.drivername in ("postgres", "postgresql"):
+            address = address.set(drivername="postgresql+psycopg")
+        made = create_engine(address, pool_size=CONNECTIONS, pool_pre_ping=True, hide_parameters=True)
+        # The dialect would cast each integer to 32 bits, so looking up a larger id would fail, not miss.
+        made.dialect.colspecs = {**made.dialect.colspecs, Integer: Integer}
+        return made
     Path(address.database or "").parent.mkdir(parents=True, exist_ok=True)
     made = create_engine(address, max_overflow=-1, hide_parameters=True)
 

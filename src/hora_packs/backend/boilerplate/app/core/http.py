@@ -1,5 +1,6 @@
 """What routers are made of, and how errors become responses."""
 
+import logging
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from http import HTTPStatus
 from typing import Annotated, Any
@@ -10,28 +11,34 @@ from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
+from sqlalchemy.exc import DataError
 from sqlalchemy.orm import Session
 from starlette.exceptions import HTTPException
 
-from app.core.db import engine, transaction
+from app.core.db import CONNECTIONS, engine, transaction
 from app.core.errors import ApiError, Invalid, NotImplementedYet
 
-_writer: RunVar[anyio.Semaphore] = RunVar("writer")
+log = logging.getLogger(__name__)
+
+_turns: RunVar[anyio.Semaphore] = RunVar("turns")
+# PostgreSQL's codes for text that is too long, a number or time out of range, and a NUL. The driver's has none.
+_UNSTORABLE = ("22001", "22003", "22008", "22021", "22P05", None)
 
 
 async def _turn(request: Request) -> AsyncIterator[bool]:
     """Yield whether the request writes, once it may.
 
-    SQLite has one writer at a time. Waiting in the database would use up the threads that the
-    current writer needs to finish, so writers queue here.
+    SQLite has one writer at a time, and a server a few connections. Waiting for those would use up
+    the threads that their holders need to finish, so requests queue here.
     """
     writes = request.method not in ("GET", "HEAD", "OPTIONS")
-    if not writes or engine().dialect.name != "sqlite":
+    sqlite = engine().dialect.name == "sqlite"
+    if sqlite and not writes:
         yield writes
         return
-    if _writer.get(None) is None:
-        _writer.set(anyio.Semaphore(1))
-    async with _writer.get():
+    if _turns.get(None) is None:
+        _turns.set(anyio.Semaphore(1 if sqlite else CONNECTIONS))
+    async with _turns.get():
         yield writes
 
 
@@ -95,6 +102,15 @@ async def _handle(_request: Request, error: Exception) -> Response:
     return error_response(ApiError(500, "internal", "Something went wrong."))
 
 
+async def _unstorable(request: Request, error: Exception) -> Response:
+    """A last resort for input that its schema let through, so it cannot name the field."""
+    if (state := getattr(getattr(error, "orig", None), "sqlstate", None)) not in _UNSTORABLE:
+        raise error
+    log.warning("The database refused a value of %s %r (%s)", request.method, request.url.path, state)
+    return error_response(Invalid({"request": "A value is too long, too large or holds a NUL character."}))
+
+
 def handle_errors(app: FastAPI) -> None:
+    app.add_exception_handler(DataError, _unstorable)
     for kind in (ApiError, RequestValidationError, HTTPException, NotImplementedError, Exception):
         app.add_exception_handler(kind, _handle)

@@ -6,8 +6,8 @@ from fastapi import Depends, FastAPI
 
 from app.core.errors import Conflict, NotImplementedYet, Unauthenticated
 from app.core.http import Db, api_router, handle_errors
-from app.core.models import LoadedSeed
-from app.core.schemas import Schema
+from app.core.models import LoadedSeed, QueuedJob
+from app.core.schemas import Id, Schema
 from tools.testing import InProcess
 
 router = api_router()
@@ -32,6 +32,11 @@ def write(outcome: str, body: Note, db: Db) -> Note:
         return body
     db.flush()
     raise {"refused": Conflict("taken", "Taken."), "unfinished": NotImplementedYet()}[outcome]
+
+
+@router.get("/notes/{number}")
+def read(number: Id, db: Db) -> bool:
+    return db.get(QueuedJob, number) is not None
 
 
 @pytest.fixture
@@ -78,3 +83,13 @@ def test_an_error_rolls_back(sample, db, outcome, status, code):
 def test_success_is_answered_only_after_the_commit(sample):
     assert sample.post("/notes/kept", json={"shortName": "a"}).json() == {"shortName": "a"}
     assert sample.post("/notes/kept", json={"shortName": "a"}).status_code == 500
+
+
+def test_what_the_database_cannot_hold_is_refused(sample, db):
+    answers = [sample.post("/notes/kept", json={"shortName": name}) for name in ("\0", "x" * 5000)]
+    expected = 200 if db.get_bind().dialect.name == "sqlite" else 422  # SQLite holds both.
+    assert [answer.status_code for answer in answers] == [expected] * 2
+
+
+def test_a_large_id_is_simply_not_there(sample):
+    assert sample.get(f"/notes/{2**63 - 1}").json() is False
