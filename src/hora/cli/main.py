@@ -11,6 +11,7 @@ import click
 from hora.base.errors import CheckFailed, HoraError
 from hora.base.text import plain
 from hora.cli import completion, options, packs
+from hora.cli.adopting import adopt
 from hora.cli.hotfix import hotfix
 from hora.cli.options import given, print_json, project, store
 
@@ -86,6 +87,7 @@ def init(folder: Path, pack: tuple[str, ...]) -> None:
 
 hora.add_command(packs.equip)
 hora.add_command(packs.pack)
+hora.add_command(adopt)
 
 
 @hora.group(cls=_Commands, invoke_without_command=True)

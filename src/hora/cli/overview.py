@@ -75,6 +75,10 @@ def show_status(facts: dict[str, Any]) -> None:
     say(("\n  " + "   ".join(f"{mark} {state}" for state, (mark, _) in MARKS.items() if state in used), "dim"))
     if facts["spending"]["calls"]:
         say((f"  In all: {spent(facts['spending'])}", "dim"))
+    if listed := ", ".join(f"#{feature['id']}" for feature in facts["inventoried"]):
+        say("\n", ("Inventoried, so neither verified nor accepted: ", "yellow"), listed)
+    for feature in (feature for feature in features if feature["rests_on_inventoried"]):
+        say(f"  #{feature['id']} rests on #{', #'.join(feature['rests_on_inventoried'])}")
     for name, feature in rows:
         for finding in feature["findings"]:
             say("\n", (f"Finding {finding['id']}", "yellow"), f" in {name}: {one_line(finding['text'], 300)}")

@@ -12,7 +12,7 @@ from hora.flow.quality import judge_cycles, quality_records
 from hora.flow.run import Event, Run, SendBack
 from hora.flow.standing import Step
 from hora.gates.verdict import Fault, Verdict
-from hora.records.landed import log_acceptance, next_acceptance, save_accepted_tests
+from hora.records.landed import log_acceptance, next_acceptance, save_accepted_tests, save_baseline_faults
 from hora.records.task import pack_commits
 from hora.repos.branches import advance, checkout_of, require_clean
 
@@ -34,10 +34,16 @@ class Intent:
     run: int = 0  # Its number in the acceptance record.
     records: dict[str, str] = field(default_factory=dict)  # Others that hold for the new commits, by name.
     seconds: int = 0  # That testing the merge took.
+    baseline: dict[str, list[str]] = field(default_factory=dict)  # The old faults that are still there.
 
 
 def tests_that_ran(verdicts: list[Verdict]) -> dict[str, list[str]]:
     return {v.repository: [*v.facts.get("test", ()), *v.facts.get("live_test", ())] for v in verdicts}
+
+
+def old_faults(verdicts: list[Verdict]) -> dict[str, list[str]]:
+    found = {verdict.repository: verdict.facts["baseline"] for verdict in verdicts if "baseline" in verdict.facts}
+    return {name: [line for lines in kinds.values() for line in lines] for name, kinds in found.items()}
 
 
 def finish_landing(run: Run) -> bool:
@@ -50,7 +56,8 @@ def finish_landing(run: Run) -> bool:
         run.store.write(_INTENT, None)
         return False
     for name in behind:
-        advance(run.repos[name], run.release, intent.old[name], intent.new[name])
+        if run.repos[name].tip(run.release) != intent.new[name]:  # Its twin may have moved it.
+            advance(run.repos[name], run.release, intent.old[name], intent.new[name])
     task = run.standing.task(intent.feature)
     if task.tick("18").fields != intent.fields:
         run.contracts.land(intent.feature)
@@ -58,6 +65,8 @@ def finish_landing(run: Run) -> bool:
             save_accepted_tests(run.store, name, tests)
         for name, record in intent.records.items():
             run.store.write(name, record)
+        for name, lines in intent.baseline.items():
+            save_baseline_faults(run.store, name, lines)
         log_acceptance(run.store, run.spec.version, intent.feature, "accepted", intent.evidence, intent.run)
         facts = {"stage": "land", "commits": intent.fields["commits"], "seconds": str(intent.seconds)}
         task.log(f"Landed on {run.release}", "passed", **facts)
@@ -77,7 +86,7 @@ def _refusal(lane: Lane, faults: dict[str, str]) -> SendBack:
     log_acceptance(run.store, run.spec.version, lane.feature.id, "sent back", (line[:1000] for line in lines))
     name = run.standing.backend if run.standing.backend in faults else next(iter(faults))
     reason = "Acceptance failed on the commits merged with the release branches.\n" + "\n\n".join(lines)
-    return SendBack(6 if name == run.standing.backend else 16, reason, repository=name)
+    return SendBack(16 if name in run.standing.frontends else 6, reason, repository=name)
 
 
 async def _test_merge(lane: Lane, step: Step) -> Intent | None:
@@ -94,11 +103,17 @@ async def _test_merge(lane: Lane, step: Step) -> Intent | None:
         parents = [tip] if repo.contains(tip, heads[name]) else [tip, heads[name]]
         return tip if parents == [tip] and tree == repo.tree(tip) else repo.commit(tree, parents, message)
 
-    new = {name: candidate(name, merged.tree) for name, merged in merges.items()}
+    new: dict[str, str] = {}
+    for name, merged in merges.items():
+        new |= dict.fromkeys(run.twins(name), candidate(name, merged.tree))
     async with run.lab.bench(new) as bench:
         for name in new:
             try:
-                new[name] = candidate(name, await run.lab.regenerate(bench, name, scope))
+                new |= dict.fromkeys(
+                    twins := run.twins(name), candidate(name, await run.lab.regenerate(bench, name, scope))
+                )
+                if len(twins) > 1:
+                    run.lab.reset(bench, new)
             except Fault as fault:
                 raise _refusal(lane, {name: str(fault)}) from None
         verdicts = await measure_whole(run, bench, scope, new)
@@ -120,9 +135,13 @@ async def _test_merge(lane: Lane, step: Step) -> Intent | None:
         f"{n}: {', '.join(v.evidence for v in each if v.gate.startswith('tests'))}" for n, each in by_repository.items()
     )
     title = f"{step.title} — {tests}; {judged}"
+    if listed := ", ".join(f"#{name}" for name in run.standing.unverified(lane.feature.id)):
+        evidence.append(note := f"rests on {listed}, inventoried and never verified")
+        title += f"; {note}"
     fields = {key: value for key, value in fields.items() if value}
     ran, number = tests_that_ran(verdicts), next_acceptance(run.store, run.spec.version, lane.feature.id)
-    return Intent(lane.feature.id, lane.branch, landed.tips, new, title, fields, evidence, ran, number, records, took)
+    more = ran, number, records, took, old_faults(verdicts)
+    return Intent(lane.feature.id, lane.branch, landed.tips, new, title, fields, evidence, *more)
 
 
 def _require_evidence(lane: Lane) -> None:

@@ -172,6 +172,7 @@ SWEEP_CHECKPOINTS = (6, 16, 18)  # The sweep is a feature whose criteria are the
 
 # What checkpoint 18 measures on the commits that will land, and setup on the baseline. Slow ones go first.
 WHOLE_PRODUCT = {
+    "code": ("tests", "lint", "scan", "criteria", "journeys", "blind"),
     "frontend": ("tests.live_tests", "tests", "lint", "scan", "criteria", "journeys", "blind"),
     "backend": (
         *("tests.live_tests", "tests", "migrations", "contract", "strangers", "environment"),

@@ -12,6 +12,7 @@ from hora.agents.replay import Recording
 from hora.base.errors import HoraError, NeedsPerson
 from hora.flow import demo, equip, preflight
 from hora.flow.accept import finish_landing
+from hora.flow.adopt.drafting import Drafting
 from hora.flow.approval import approve_spec, require_frozen
 from hora.flow.board import Viewer, viewing
 from hora.flow.build import Builder
@@ -38,6 +39,7 @@ from hora.flow.setup import setup
 from hora.flow.standing import SWEEP, Standing, open_version
 from hora.flow.trunks import fetch_trunks, follow_trunks, is_protected
 from hora.flow.waiving import mark_waived
+from hora.records.adoption import Adoption
 from hora.records.dialogue import Dialogue
 from hora.records.store import Store
 from hora.stack.handbook import Origin
@@ -119,6 +121,16 @@ def _require_no_doubt(store: Store, person: Person) -> None:
         raise NeedsPerson(f"Waiting for an answer to {', '.join(doubts)}. Give it with `hora answer`.")
 
 
+def _finish_adoption(session: Callable[[], Session], person: Person) -> None:
+    """When it returns, the handbook of the adopted code is proved and approved."""
+    standing = standing_of(store := session().store)
+    while Adoption.read(store).pending:
+        apply_decisions(standing)
+        ask_consent(Run(session(), standing, {}))
+        asyncio.run(Drafting(session(), standing.version).go_on())
+        _require_no_doubt(store, person)
+
+
 async def _specify(session: Session, version: str, person: Person, *, revising: bool) -> None:
     """The deciding side. When it returns, the spec is whole and approved."""
     store, talk = session.store, Conversation(Desk(session, version), person)
@@ -150,9 +162,10 @@ def conduct(
     settings, store = replace(load_settings(root), **given), Store(root)
     version, revising = open_version(store), set(phases) != {"setup"}
     require_frozen(store)
-    if not (interviewing := needs_interview(store, version)):
+    interviewing, adopting = needs_interview(store, version), Adoption.read(store).pending
+    if not interviewing and not adopting:
         _buildable(Standing.read(store), phases)
-    elif "spec" not in phases:
+    elif interviewing and "spec" not in phases:
         raise HoraError(f"specs/{version}/spec.md is not finished. Run `hora spec`, or write it yourself.")
     if not store.repo.exists:
         raise HoraError(f"{root} is not a git repository. Run `hora init .` there; it keeps what you have.")
@@ -167,8 +180,11 @@ def conduct(
             return Session(store, settings, agent, tell, recording if agent.live else None)
 
         building = not set(phases) <= {"spec", "setup"} and not all(map(standing.accepted, standing.features))
-        if interviewing or building or _revisions_due(standing):
+        if adopting or interviewing or building or _revisions_due(standing):
             preflight.require(preflight.probe_logins(settings))
+        if adopting:
+            _finish_adoption(session, person)
+            standing = standing_of(store)
         if interviewing:
             _require_no_doubt(store, person)
         if interviewing and played == demo.RECORDING and not agent.live and demo.is_demo(root):
@@ -188,7 +204,7 @@ def conduct(
                 asyncio.run(_go_on_in_view(run, phases, options.viewer))
             if not (_ask(standing, person) or apply_decisions(standing) or (revising and _revisions_due(standing))):
                 break
-    if fault := misnumbering(store, standing.spec):
+    if fault := misnumbering(store, standing.whole_spec):
         tell(Event("note", fault))
     if waiting := open_to_answer(standing):
         raise NeedsPerson(f"Waiting for an answer to {', '.join(q.id for q in waiting)}. Give it with `hora answer`.")

@@ -6,6 +6,7 @@ from hora.base.text import one_line, trimmed
 from hora.flow.desk import Desk, withdraw
 from hora.flow.run import Event, Run
 from hora.flow.standing import SWEEP, Standing, Step
+from hora.flow.variants import SERVER_ONLY
 from hora.records.task import Line
 
 
@@ -21,7 +22,8 @@ def lay_out(standing: Standing, feature: str) -> None:
 
 def steps_at(standing: Standing, feature: str, number: int, repository: str = "") -> list[Step]:
     """The steps that can take up a fault laid at this checkpoint: it, or the nearest one with a repository."""
-    able = [step for step in standing.steps(feature) if step.repository and step.number >= 3]
+    able = [step for step in standing.steps(feature) if step.number == 18 or (step.repository and step.number >= 3)]
+    able = [step for step in able if step.repository not in standing.plain or step.number not in SERVER_ONLY]
     nearest = min(able, key=lambda step: (step.number == 18 != number, abs(step.number - number), -step.number))
     same = [step for step in able if step.number == nearest.number]
     return [step for step in same if step.repository == repository] or same

@@ -30,7 +30,7 @@ async def seek_ruling(lane: Lane, step: Step, name: str, work: Work[Report], pat
     if not ruled.report.upheld or ruled.report.need:
         return f"it is frozen, and a reviewer ruled against the change: {ruled.report.summary}"
     if not any(ruling["commit"] == commit[:12] for ruling in lane.task.rulings()):
-        files = ", ".join(f"{repository}/{path}" for path in paths)
+        files = ", ".join(f"{twin}/{path}" for twin in lane.run.twins(repository) for path in paths)
         lane.task.add_ruling(
             ruled.report.summary, files=files, retired="\n".join(ruled.report.retired), commit=commit[:12]
         )

@@ -113,17 +113,19 @@ def observable(hearing: Hearing[reports.Review]) -> str:
 def _check_steps(hearing: Hearing[reports.Review]) -> None:
     lane = hearing.lane
     features = [*lane.run.standing.ancestors(lane.feature.id), lane.feature]
+    features += [lane.run.standing.listed[name] for name in lane.run.standing.unverified(lane.feature.id)]
     known = {name for f in features for name in (*(o.name for o in f.operations), *(s.name for s in f.screens))}
     known = {signature(name) for name in known} | {
         name for f in features for j in f.jobs for name in (j.id, j.text.partition(" (")[0])
     }
     walked = [j for j in _covered(hearing)[1] if j.holds and j.id.startswith("uc_")]
+    free = any(name in lane.run.standing.plain for name in lane.feature.targets)  # Its interface is in prose.
     _reject(f"{judgement.id} has no steps." for judgement in walked if not judgement.steps)
     _reject(
         f"{j.id}: {step.via!r} is no operation, screen or job of this feature or those that it depends on."
         for j in walked
         for step in j.steps
-        if signature(step.via.strip("` ")) not in known
+        if signature(step.via.strip("` ")) not in known and not free
     )
 
 
@@ -141,7 +143,8 @@ def _default_target(lane: Lane, step: Step, item: str = "") -> int:
     if step.number < 18:
         return step.number
     proves = lane.run.standing.proves(lane.feature.id).get(item, "")
-    return 16 if proves in lane.run.standing.frontends or lane.run.standing.backend not in lane.feature.targets else 6
+    frontends = set(lane.run.standing.frontends)
+    return 16 if proves in frontends or frontends.issuperset(lane.feature.targets) else 6
 
 
 def _raise_finding(hearing: Hearing[reports.Review], finding: reports.Finding) -> Entry:

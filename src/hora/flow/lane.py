@@ -13,7 +13,7 @@ from hora.gates.api.openapi import Document, join
 from hora.gates.junit import ITEM_ID
 from hora.gates.tests import still_owed
 from hora.gates.verdict import Promise, Scope
-from hora.records.landed import accepted_tests, trespasses
+from hora.records.landed import accepted_tests, baseline_faults, trespasses
 from hora.records.task import unpack_commits
 from hora.records.waivers import in_force
 
@@ -52,6 +52,7 @@ class Landed:
             whole=True,
             accepted_tests={name: still_owed(names, live, set(retired)) for name, names in self.tests.items()},
             waived=frozenset(in_force(run.store)),
+            baseline={name: baseline_faults(run.store, name) for name in run.repos},
         )
 
 
@@ -90,8 +91,10 @@ class Lane:
     def commits_for(self, step: Step) -> dict[str, str]:
         """What the step's workers and gates see."""
         side, backend = step.checkpoint.side, self.run.standing.backend
-        if side in ("spec", "backend"):
-            return {} if side == "spec" else {backend: self.head(backend)}
+        if side == "spec":  # Adopted code is part of what the spec and the contract are about.
+            return {name: tip for name, tip in self.run.tips().items() if self.run.origins[name].adopted}
+        if side == "backend":
+            return {step.repository: self.head(step.repository)}
         if side == "acceptance":
             return self.heads()
         commits = {name: self.head(name) for name in filter(None, [step.repository, backend])}
@@ -127,9 +130,11 @@ class Lane:
         assert self.landed, "a lane catches up before its gates run"
         # After a send-back, the criteria's tests may be there already. They fall due at 6 and 16, which run again.
         early = step.number < (16 if step.checkpoint.side == "frontend" else 6)
+        # Where use cases run among the other tests, theirs may be there too, and fall due at 9.
+        items = (*(self.feature.criteria if early else ()), *(self.feature.use_cases if step.number < 6 else ()))
         return replace(
             self.whole_scope(self.landed),
-            not_due=frozenset(item.id for item in self.feature.criteria if early),
+            not_due=frozenset(item.id for item in items),
             origins={name: self.run.origins[name] for name in commits},
             # Work that comes back may have come back for breaking another feature.
             whole=bool(self.task.history(outcome="sent back", step="18")),

@@ -18,7 +18,7 @@ from hora.gates.lab import keep_output
 from hora.gates.runner import Check
 from hora.gates.verdict import Fault, Scope, Verdict
 from hora.repos.bench import Bench
-from hora.stack.handbook import Origin
+from hora.stack.handbook import Origin, has_stub
 
 
 def faults_of(verdicts: Sequence[Verdict]) -> str:
@@ -84,9 +84,10 @@ def note_scanned(lane: Lane, verdicts: Sequence[Verdict]) -> None:
 def _note_seen(lane: Lane, name: str, verdicts: Sequence[Verdict]) -> None:
     if seen := {item: verdict for verdict in verdicts for item in verdict.facts.get("seen", ())}:
         digests, entries = lane.test_digests(name), lane.task.criteria()
+        unbroken = "the stub" if has_stub(lane.run.origins, name) else "the code before the implementation"
         for item, verdict in seen.items():
             if item in digests and ("breaks" in verdict.gate or not lane.run.settings.always_break):
-                against = "a break" if "breaks" in verdict.gate else "the stub"
+                against = "a break" if "breaks" in verdict.gate else unbroken
                 tests = "\n".join(verdict.facts["ran"][item])
                 entries[item].update(None, **{"seen to fail": digests[item]}, against=against, tests=tests)
 

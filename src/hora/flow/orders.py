@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from hora.agents.reports import Report
-from hora.base.files import write_text
+from hora.base.files import read_text, write_text
 from hora.base.text import digest
 from hora.flow.checkpoints import Stage
 from hora.flow.desk import Brief, Work
@@ -20,6 +20,7 @@ from hora.gates.api.openapi import join
 from hora.records.claims import prose_contracts
 from hora.records.page import Entry
 from hora.repos.bench import Bench
+from hora.stack.handbook import FOLDER
 
 R = TypeVar("R", bound=Report)
 _UNBINDING = ("feature", "document", "plan", "version-criteria", "assets")
@@ -61,6 +62,10 @@ def review_items(lane: Lane, step: Step, stage: Stage) -> dict[str, str]:
         case "paths":
             here = lane.run.standing.subject(step).proves
             return {key: text for key, text in use_cases.items() if key in here} | earlier
+        case "audit" if step.repository in lane.run.standing.plain:
+            written = lane.changed(step.repository, lane.base(step.repository))
+            product = (path for path in written if not lane.run.origins[step.repository].holds(path, "tests"))
+            return dict.fromkeys(product, "What changed in this file is safe with hostile input") | earlier
         case "audit":
             return operations | earlier
         case "accept":
@@ -119,12 +124,21 @@ async def commission(
         guides = [
             path for each in (origin.read if origin else ()) if (path := bench.path / repository / each).is_file()
         ]
-        common = {"role": stage.role, "writes": writes, "origin": origin}
+        concerned = [step.repository] if step.checkpoint.side in ("backend", "frontend") else feature.targets
+        common = {
+            "role": stage.role,
+            "writes": writes,
+            "origin": origin,
+            "plain": all(each in standing.plain for each in concerned),
+            "stubless": standing.stubless,
+            "twins": [each for each in run.twins(repository) if each != repository] if repository else [],
+        }
         first = render(
             "standing",
             **common,
             skills=skills,
             guides=[(path.name, path.read_text(encoding="utf-8", errors="replace")) for path in guides],
+            handbook=read_text(run.store.root / FOLDER / "README.md") if origin and origin.adopted else "",
             shared=[section.text.strip() for section in run.spec.sections if section.kind not in _UNBINDING],
         )
         fragment = (
@@ -140,6 +154,7 @@ async def commission(
             "repositories": list(commits),
             "origins": run.origins,
             "check": bool(job),
+            "unverified": [standing.listed[each] for each in standing.unverified(feature.id)],
             "subject": standing.subject(step),
             "depends": [standing.features[each] for each in feature.depends],
             "fragment": json.dumps(fragment, separators=(",", ":"), ensure_ascii=False) if fragment else "",

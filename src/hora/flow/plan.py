@@ -32,6 +32,7 @@ def write_plan(standing: Standing) -> None:
             for n, f in enumerate(spec.features, 1)
         ],
         "Acceptance": [f"- {box(SWEEP)} Sweep the version, with its {len(spec.version_criteria)} own criteria\n"],
+        **({"Not accepted": [f"- #{name}   inventoried\n" for name in standing.listed]} if standing.listed else {}),
         "Withdrawn": [f"- #{feature.id}\n" for feature in spec.withdrawn],
     }
     page = Page(standing.store.read(name) or f"# {standing.version}\n")

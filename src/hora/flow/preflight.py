@@ -43,6 +43,11 @@ def origins_of(standing: Standing, *, offered: bool = False) -> dict[str, Origin
                 f"Use one of {', '.join(dict.fromkeys([*known, *offers()]))}, or add it to the handbook. "
                 "For code that exists already, `hora adopt` drafts it."
             )
+        adopted, folders = known[repository.origin].adopted, [each.directory for each in spec.repositories]
+        if adopted and adopted != repository.directory:
+            raise HoraError(f"{repository.place}: {repository.origin} was adopted, so its `Directory` is `{adopted}`.")
+        if not adopted and folders.count(repository.directory) > 1:
+            raise HoraError(f"{repository.place}: only adopted code shares a directory. Give this its own.")
     backends = [repository for repository in spec.repositories if known[repository.origin].kind == "backend"]
     if len(backends) > 1:
         raise HoraError(f"{backends[1].place}: a project has one backend repository, and this is a second. Join them.")
@@ -53,7 +58,8 @@ def origins_of(standing: Standing, *, offered: bool = False) -> dict[str, Origin
             )
         if (feature.operations or feature.jobs or feature.tables) and standing.backend not in feature.targets:
             raise HoraError(
-                f"{feature.place}: #{feature.id} has operations, jobs or tables. Add the backend to its `target`."
+                f"{feature.place}: #{feature.id} has operations, jobs or tables. Add the backend to its `target`. "
+                "Code with no HTTP API has none of these: describe its interface in prose."
             )
     root = standing.store.root
     return {r.name: databases.with_database(root, known[r.origin], spec.middleware) for r in spec.repositories}

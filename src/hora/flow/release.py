@@ -66,7 +66,7 @@ def _record(verified: Verification, squashed: Mapping[str, str]) -> str:
 
 def _verified(product: Product, merged: Mapping[str, str]) -> Verification:
     _require_swept(product, merged)
-    if fault := misnumbering(product.store, product.spec):
+    if fault := misnumbering(product.store, product.standing.whole_spec):
         raise CheckFailed(fault)
     verified = verify(product.store)
     if verified.gaps:

@@ -33,6 +33,14 @@ def tampered(lane: Lane, name: str, tree: str) -> list[str]:
     return sorted(guarded - set(lane.changed(name, lane.base(name)))) if guarded else []
 
 
+def _other_owner(lane: Lane, name: str, path: str) -> str:
+    """Where one git repository holds several parts, each guards its files against the others' workers."""
+    owners = [
+        each for each in lane.run.twins(name) if lane.run.origins[each].holds(path, "tests", "runner", "dependencies")
+    ]
+    return "" if name in owners else next(iter(owners), "")
+
+
 def sort_changes(lane: Lane, name: str, role: Role, base: str, commit: str) -> Sorted:
     repo, origin = lane.run.repos[name], lane.run.origins[name]
     changes, frozen = repo.changes(base, commit), frozen_files(lane, name)
@@ -43,6 +51,8 @@ def sort_changes(lane: Lane, name: str, role: Role, base: str, commit: str) -> S
         locked = path in frozen or origin.holds(path, "runner")
         if origin.holds(path, "dependencies"):
             forbidden[path] = "only the engine changes dependencies; report a `dependency` need"
+        elif owner := _other_owner(lane, name, path):
+            forbidden[path] = f"it is among the tests, runner files or dependencies of {owner}"
         elif origin.holds(path, "installed"):
             forbidden[path] = "it is in a folder that only `install` fills"
         elif after.get(path, "").startswith("160000"):

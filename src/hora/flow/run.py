@@ -72,6 +72,10 @@ class Product:
         self.contracts = Contracts(self.store, standing.versions)
         self.lab = Lab(benches, self.repos, origins, size)
 
+    def twins(self, name: str) -> list[str]:
+        """The parts of the spec's layout that are in this one's git repository, itself included."""
+        return [other for other, repo in self.repos.items() if repo.path == self.repos[name].path]
+
     def tips(self) -> dict[str, str]:
         return {name: repo.tip(self.release) if repo.exists else "" for name, repo in self.repos.items()}
 

@@ -2,26 +2,43 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from hora.base.errors import CheckFailed, HoraError
 from hora.base.files import read_text, write_text
-from hora.flow.accept import tests_that_ran
+from hora.flow.accept import old_faults, tests_that_ran
+from hora.flow.fetching import fetch, note_remotes
 from hora.flow.lane import Landed
 from hora.flow.measuring import faults_of, measure_whole
 from hora.flow.run import Event, Run
 from hora.flow.trunks import trunk_of
+from hora.flow.verify.recorded import tasks_of
+from hora.records.adoption import Adoption
 from hora.records.claims import ORIGINALS, keep_originals
-from hora.records.landed import save_accepted_tests
+from hora.records.landed import save_accepted_tests, save_baseline_faults
 from hora.records.page import as_text
+from hora.records.task import unpack_commits
 from hora.spec.model import Repository
 from hora.stack.boilerplate import create_repository
 
 
+def _trunk(run: Run, repository: Repository) -> str:
+    return trunk_of(run, repository.name) or Adoption.read(run.store).trunks.get(repository.directory, "")
+
+
+def _fetch(run: Run, repository: Repository) -> bool:
+    landings = (entry for task in tasks_of(run.standing) for entry in task.history(stage="land", outcome="passed"))
+    landed = [commit for entry in landings if (commit := unpack_commits(entry["commits"]).get(repository.name))]
+    if fetched := fetch(run.store, repository.directory, _trunk(run, repository), landed):
+        run.tell(Event("passed", "fetched again", step=repository.directory))
+    return fetched
+
+
 def _create(run: Run, repository: Repository) -> None:
     root, folder = run.store.root, run.repos[repository.name].path
-    if run.store.read(f"tree/{repository.name}.md"):
+    if run.store.read(f"tree/{repository.name}.md") or run.origins[repository.name].adopted:
         raise HoraError(
-            f"{folder} is missing, but the records say that it was set up. Clone it there again. "
+            f"{folder} is missing, but the records say that it was set up, and name no remote. Clone it there again. "
             "A new one would not hold the accepted work."
         )
     if folder.exists() and any(folder.iterdir()):
@@ -36,17 +53,17 @@ def _create(run: Run, repository: Repository) -> None:
 def _ignore(run: Run) -> None:
     path = run.store.root / ".gitignore"
     text = read_text(path) if path.exists() else ""
-    lines = [f"/{each.directory}/" for each in run.spec.repositories]
+    lines = dict.fromkeys(f"/{each.directory}/" for each in run.spec.repositories)
     if missing := [line for line in lines if line not in text.splitlines()]:
         write_text(path, "".join(f"{line}\n" for line in (*text.splitlines(), *missing)))
         run.store.repo.commit_paths([".gitignore"], "Ignore the implementation repositories\n")
 
 
-def _open_release(run: Run, name: str) -> None:
+def _open_release(run: Run, repository: Repository) -> None:
     """Cuts the release branch from the trunk."""
-    repo = run.repos[name]
+    repo = run.repos[repository.name]
     if not repo.tip(run.release):
-        trunk = trunk_of(run, name) or repo.current_branch()
+        trunk = _trunk(run, repository) or repo.current_branch()
         start = repo.resolve(f"refs/remotes/origin/{run.release}") or repo.tip(trunk)
         if not start:
             raise HoraError(f"{repo.path} has no branch with a commit checked out. Check out its trunk.")
@@ -55,12 +72,12 @@ def _open_release(run: Run, name: str) -> None:
 
 def _describe(run: Run, repository: Repository, evidence: list[str]) -> str:
     repo = run.repos[repository.name]
-    tip = repo.tip(run.release)
+    tip, trunk = repo.tip(run.release), _trunk(run, repository) or repo.current_branch()
     folders = Counter(path.rpartition("/")[0] or "." for path in repo.files(tip))
     layout = "".join(f"- `{as_text(folder)}/`: {files}\n" for folder, files in sorted(folders.items())[:200])
     proved = "".join(f"- {as_text(line)}\n" for line in evidence)
     return (
-        f"# {repository.name}\n\nOrigin: `{repository.origin}`\n\nTrunk: `{repo.current_branch()}`\n\n"
+        f"# {repository.name}\n\nOrigin: `{repository.origin}`\n\nTrunk: `{trunk}`\n\n"
         f"## Baseline\n\nMeasured at {tip[:12]}:\n\n{proved}\n## Files in each folder\n\n{layout}"
     )
 
@@ -68,8 +85,9 @@ def _describe(run: Run, repository: Repository, evidence: list[str]) -> str:
 async def _prove_baseline(run: Run, new: list[Repository]) -> None:
     run.tell(Event("working", "installing, and proving the baseline", step="Setup"))
     landed = Landed.now(run)
+    adopted = frozenset(each.name for each in new if run.origins[each.name].adopted)
     async with run.lab.bench(landed.tips) as bench:
-        verdicts = await measure_whole(run, bench, landed.scope(run), landed.tips)
+        verdicts = await measure_whole(run, bench, replace(landed.scope(run), taking_baseline=adopted), landed.tips)
     if faults := faults_of(verdicts):
         raise CheckFailed(
             f"The baseline fails before any feature is built. Mend {run.release} or the handbook.\n{faults}"
@@ -78,6 +96,7 @@ async def _prove_baseline(run: Run, new: list[Repository]) -> None:
         name = repository.name
         evidence = [verdict.evidence for verdict in verdicts if verdict.repository == name and verdict.evidence]
         save_accepted_tests(run.store, name, tests_that_ran(verdicts)[name])
+        save_baseline_faults(run.store, name, old_faults(verdicts).get(name, ()))
         run.store.write(f"tree/{name}.md", _describe(run, repository, evidence))
         run.tell(Event("passed", "; ".join(evidence), step=f"Baseline of {name}"))
 
@@ -87,14 +106,15 @@ async def setup(run: Run) -> None:
     if keep_originals(run.store, run.standing.versions, run.repos):
         run.tell(Event("note", f"The earlier records' ticks are claims. Their text is kept in .hora/{ORIGINALS}/."))
     for repository in run.spec.repositories:
-        if not run.repos[repository.name].exists:
+        if not run.repos[repository.name].exists and not _fetch(run, repository):
             _create(run, repository)
-        _open_release(run, repository.name)
+        _open_release(run, repository)
     if new := [each for each in run.spec.repositories if not run.store.read(f"tree/{each.name}.md")]:
         await _prove_baseline(run, new)
     # Going by the commit, and not by `new`, finishes a setup that was cut short.
     if unfinished := [name for name in run.repos if not run.store.repo.resolve(f"HEAD:.hora/tree/{name}.md")]:
-        for repo in (run.repos[name] for name in unfinished):
+        for repo in (run.repos[name] for name in unfinished if not run.origins[name].adopted):
             if repo.resolve("HEAD") == repo.tip(run.release):
                 repo.git("symbolic-ref", "HEAD", f"refs/heads/{run.release}")
         run.store.commit(f"Set up {', '.join(unfinished)}")
+    note_remotes(run.store, (each.directory for each in run.spec.repositories))

@@ -7,11 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from hora.base.errors import HoraError
 from hora.base.files import read_text
 from hora.base.text import digest
 from hora.flow.checkpoints import CHECKPOINTS, SWEEP_CHECKPOINTS, Checkpoint, Subject, rests_on
+from hora.flow.inventory import set_aside
+from hora.flow.variants import SERVER_ONLY, variant
 from hora.records.approvals import Approvals
 from hora.records.claims import ClaimedPlan, claimed_plan, claims_finished
 from hora.records.questions import Questions
@@ -24,6 +27,7 @@ SWEEP = "_sweep"
 WITHDRAWAL = "_withdrawal"
 PROJECT = "_project"  # Holds the calls that belong to no feature.
 _BUILT = {"spec": 2, "backend": 9, "frontend": 17}
+_WRITE_TESTS = (6, 9, 16)
 _SHARED = {"use_cases": ("actors", "scope", "terms"), "api": ("repositories", "non-functional", "middleware", "other")}
 _SHARED["all"] = _SHARED["use_cases"] + _SHARED["api"]
 
@@ -50,8 +54,12 @@ class Step:
         return f"{self.number}. {self.checkpoint.title}" + (f" ({self.repository})" if "@" in self.key else "")
 
     def rests_on(self, other: "Step") -> bool:
-        both_frontends = self.checkpoint.side == other.checkpoint.side == "frontend"
-        return other.number in rests_on(self.number) and (self.repository == other.repository or not both_frontends)
+        apart = self.checkpoint.side == other.checkpoint.side and self.repository != other.repository
+        return other.number in rests_on(self.number) and not apart
+
+
+def _built_up_to(feature: Feature) -> int:
+    return _BUILT.get(feature.built, _BUILT["frontend"] if feature.authority == "as-built" else 0)
 
 
 def is_released(store: Store, version: str) -> bool:
@@ -67,29 +75,36 @@ def open_version(store: Store) -> str:
     return next((version for version, later in unreleased if not claims_finished(store, version, later)), known[-1])
 
 
-def _origin_kinds(root: Path, named: set[str]) -> dict[str, str]:
+def _origin_tables(root: Path, named: set[str]) -> dict[str, dict[str, Any]]:
     """Read leniently, so that `status` works with any handbook or none."""
-    with suppress(HoraError, ValueError, LookupError, AttributeError):
+    with suppress(HoraError, ValueError, LookupError, AttributeError, TypeError):
         origins = tomllib.loads(read_text(root / "docs/stack/stack.toml"))["origins"]
         if lacking := named - origins.keys():  # A pack may offer them, and is equipped before they are built.
             from hora.stack.offers import offers, origin_tables
 
             origins |= {name: origin_tables(pack)[name] for name, pack in offers().items() if name in lacking}
-        return {name: origin["kind"] for name, origin in origins.items()}
+        return {name: origin for name, origin in origins.items() if origin["kind"]}
     return {}
 
 
 class Standing:
     def __init__(self, store: Store, spec: Spec) -> None:
+        self.whole_spec = spec
+        spec, self.listed, self._rests = set_aside(spec)
         self.store, self.spec, self.version = store, spec, spec.version
         self.questions = Questions(store, spec.version)
-        kinds = _origin_kinds(store.root, {r.origin for r in spec.repositories})
+        tables = _origin_tables(store.root, {r.origin for r in spec.repositories})
+        kinds = {name: table["kind"] for name, table in tables.items()}
         self.frontends = [
             r.name
             for r in spec.repositories
             if (kinds[r.origin] == "frontend" if r.origin in kinds else r.name.startswith("frontend"))
         ]
-        self.backend = next((r.name for r in spec.repositories if r.name not in self.frontends), "")
+        self.plain = [r.name for r in spec.repositories if kinds.get(r.origin) == "code"]  # With no HTTP API.
+        self.backend = next((r.name for r in spec.repositories if r.name not in (*self.frontends, *self.plain)), "")
+        backends = (tables[r.origin] for r in spec.repositories if r.name == self.backend and r.origin in tables)
+        self.stubless = any("stub" not in table.get("commands", ["stub"]) for table in backends)
+        self._shares_folder = len({r.directory for r in spec.repositories}) < len(spec.repositories)
         whole = digest(*sorted(item.id for item in spec.version_criteria), *sorted(f.id for f in spec.features))
         self.sweep = Feature(
             SWEEP,
@@ -158,6 +173,10 @@ class Standing:
         named = (name for name in self.features if ticks.get(name))
         return {name for name in named if not any(self.task(name).tick(step.key).checked for step in self.steps(name))}
 
+    def unverified(self, feature: str) -> list[str]:
+        """The inventoried features that this one rests on. The sweep rests on them all."""
+        return list(self.listed) if feature == SWEEP else self._rests.get(feature, [])
+
     def unapproved(self) -> list[Section]:
         approved = Approvals(self.store, self.version).digests()
         return [section for section in self.spec.written if approved.get(section.key) != section.digest]
@@ -183,12 +202,22 @@ class Standing:
 
     def steps(self, feature: str) -> list[Step]:
         if feature not in self._steps:
-            frontends = [name for name in self.features[feature].targets if name in self.frontends] or [""]
+            own = self.features[feature]
+            places = {
+                "frontend": [name for name in own.targets if name in self.frontends] or [""],
+                "backend": [name for name in (self.backend, *self.plain) if name in own.targets],
+            }
+
+            def row(number: int, repository: str) -> Checkpoint:
+                plain, built = repository in self.plain, number <= _built_up_to(own)
+                return variant(number, plain=plain, built=built, as_built=own.authority == "as-built")
+
             self._steps[feature] = [
-                Step(feature, checkpoint, repository, f"{checkpoint.number}{f'@{repository}' if later else ''}")
+                Step(feature, row(number, repository), repository, f"{number}{f'@{repository}' if later else ''}")
                 for checkpoint in CHECKPOINTS
-                if feature not in (SWEEP, WITHDRAWAL) or checkpoint.number in SWEEP_CHECKPOINTS
-                for later, repository in enumerate(frontends if checkpoint.side == "frontend" else [self.backend])
+                for number in [checkpoint.number]
+                if feature not in (SWEEP, WITHDRAWAL) or number in SWEEP_CHECKPOINTS
+                for later, repository in enumerate(places.get(checkpoint.side) or [self.backend])
             ]
         return self._steps[feature]
 
@@ -200,10 +229,15 @@ class Standing:
     def exemption(self, step: Step) -> str:
         """Why the checkpoint does not apply, if it does not."""
         feature, checkpoint = self.features[step.feature], step.checkpoint
-        if step.number <= _BUILT.get(feature.built, 0) and checkpoint.reads != "criteria":
-            return f"the spec says `built: {feature.built}`"
+        # Acceptance needs a test of each criterion and use case, so the checkpoints that write them stay.
+        if step.number <= _built_up_to(feature) and step.number not in _WRITE_TESTS:
+            return f"the spec says `{f'built: {feature.built}' if feature.built else 'authority: as-built'}`"
         if checkpoint.side in ("backend", "frontend") and step.repository not in feature.targets:
             return f"no {checkpoint.side} is targeted"
+        if step.repository in self.plain and step.number in SERVER_ONLY:
+            return f"the handbook says that {step.repository} is code with no HTTP API"
+        if step.number == 4 and self.stubless and feature.operations:
+            return "the handbook has no stub"
         return "" if checkpoint.applies(self.subject(step)) else checkpoint.otherwise
 
     def digest(self, step: Step) -> str:
@@ -273,7 +307,9 @@ class Standing:
     def next_steps(self, feature: str) -> Iterator[Step]:
         """The open checkpoints that have all they need inside their feature."""
         waiting = [step for step, state in self.states(feature).items() if state in ("open", "claimed")]
-        return (step for step in waiting if not any(step.rests_on(other) for other in waiting))
+        ready = [step for step in waiting if not any(step.rests_on(other) for other in waiting)]
+        # With no stub the frontend needs the finished backend, and one branch has room for one step at a time.
+        return iter(ready[:1] if self.stubless or self._shares_folder else ready)
 
     def ancestors(self, feature: str) -> list[Feature]:
         found, queue = set(), list(self.features[feature].depends)

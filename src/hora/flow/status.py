@@ -40,6 +40,7 @@ def _feature(standing: Standing, feature: str, parked: set[str]) -> dict[str, An
         "depends": list(standing.features[feature].depends),
         "accepted": all(state in ("passed", "not-applicable") for state in states.values()),
         "claimed": "claimed" in states.values() and not {"open", "blocked"} & set(states.values()),
+        "rests_on_inventoried": standing.unverified(feature),
         "checkpoints": [
             {"number": number, "title": CHECKPOINTS[number - 1].title, "state": state}
             for number, state in checkpoint_states(states).items()
@@ -71,6 +72,7 @@ def status(standing: Standing) -> dict[str, Any]:
         "unapproved": [section.title for section in standing.unapproved()],
         "prose_handbook": (handbook / "README.md").exists() and not (handbook / "stack.toml").exists(),
         "features": features,
+        "inventoried": [{"id": f.id, "title": f.title, "accepted": False} for f in standing.listed.values()],
         "sweep": sweep,
         "waivers": waiver_facts(waivers(standing.store).values()),
         "questions": open_questions(standing),

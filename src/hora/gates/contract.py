@@ -5,6 +5,7 @@ import json
 from hora.base.text import count
 from hora.gates.api.meaning import differences, facts_of
 from hora.gates.api.openapi import endpoints
+from hora.gates.baseline import beside, sift
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, refuse
 from hora.stack import processes
@@ -24,6 +25,8 @@ def _differences(site: Site, backend: Checkout, exported: bytes) -> list[str]:
 
 
 def contract(site: Site, backend: Checkout) -> str:
+    if "export_contract" not in backend.origin.commands:
+        return "an exported API is absent, so only its answers are held to the contract"
     exported, process = processes.produce(backend, "export_contract", site.empty_data())
     if process.code:
         raise process.failure(f"exited with {process.code}")
@@ -31,5 +34,7 @@ def contract(site: Site, backend: Checkout) -> str:
         found = _differences(site, backend, exported)
     except (ValueError, LookupError, AttributeError, TypeError) as error:
         raise Fault(f"The exported API is not well-formed: {error!r}") from None
+    found, old = sift(site, backend, "contract", found, str)
     refuse(found, "The server and the contract disagree. If the contract is what is wrong, ask for a contract-change.")
-    return f"the API matches the contract's {count(len(endpoints(site.scope.contract)), 'operation')}"
+    declared = count(len(endpoints(site.scope.contract)), "operation")
+    return f"the API matches the contract's {declared}{beside(len(old), 'undeclared')}"

@@ -4,7 +4,7 @@ from hora.base.text import count
 from hora.gates.api.openapi import endpoints, signature
 from hora.gates.junit import ITEM_ID
 from hora.gates.site import Site
-from hora.gates.suites import results, untested
+from hora.gates.suites import results, untested, walking_suite
 from hora.gates.verdict import refuse
 from hora.stack.processes import Checkout
 
@@ -13,9 +13,11 @@ def journeys(site: Site, checkout: Checkout) -> str:
     owed = [(promise, item) for promise in site.promises for item in promise.use_cases(checkout.name, checkout.origin)]
     if not owed:
         return ""
-    found = results(site, checkout, "live_test")
+    found = results(site, checkout, suite := walking_suite(checkout))
     refuse(found.failures())
-    refuse(untested((item for _, item in owed), found.cases, f"live test in {checkout.name}"))
+    refuse(untested((item for _, item in owed), found.cases, f"{suite.replace('_', ' ')} in {checkout.name}"))
+    if suite == "test":
+        return f"{count(len(owed), 'use case')} run as tests"
     reached: dict[str, set[str]] = {}
     for call in found.calls:
         for item_id in ITEM_ID.findall(call.test):

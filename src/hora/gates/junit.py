@@ -1,7 +1,7 @@
 """Reading JUnit XML."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from junitparser import JUnitXml, JUnitXmlError, Skipped, TestCase
@@ -18,6 +18,7 @@ class Case:
     name: str
     outcome: Literal["passed", "failed on an assertion", "failed", "was skipped", "is flaky"]
     detail: str = ""
+    group: str = ""  # Its class or file.
 
     @property
     def ids(self) -> list[str]:
@@ -47,6 +48,7 @@ def _case(case: TestCase, assertion: str) -> Case:
 def read_cases(report: bytes, assertion: str) -> list[Case]:
     try:
         found = JUnitXml.fromstring(report)._elem.iter("testcase")  # Some runners put cases outside any suite.
-        return [_case(TestCase.fromelem(case), assertion) for case in found]  # type: ignore[no-untyped-call]
+        cases = [TestCase.fromelem(case) for case in found]  # type: ignore[no-untyped-call]
+        return [replace(_case(case, assertion), group=one_line(case.classname or "")) for case in cases]
     except (SyntaxError, JUnitXmlError, ValueError) as error:
         raise Fault(f"The test report is not JUnit XML: {error}") from None

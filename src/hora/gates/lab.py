@@ -23,8 +23,8 @@ from hora.repos.git import Repo
 from hora.stack import sandbox
 from hora.stack.browser import find_browser
 from hora.stack.databases import named_server
-from hora.stack.handbook import Origin
-from hora.stack.processes import COMMAND_SECONDS
+from hora.stack.handbook import TOOLS, Origin
+from hora.stack.processes import COMMAND_SECONDS, Checkout
 
 _RUNNER = (sys.executable, "-P", "-c", "from hora.gates.runner import main; main()")
 _JOB_SECONDS = 4 * COMMAND_SECONDS
@@ -77,6 +77,17 @@ async def _compile_runner(bench: Bench) -> None:
     await _execute(argv, bench.notes, sandbox.environment("gate"), log, COMMAND_SECONDS)
 
 
+def _lay_helpers(checkout: Checkout) -> None:
+    """Afresh each time, since the code under test can write there."""
+    home = checkout.path.parent.resolve() / checkout.tools.relative_to(checkout.path.parent)
+    for path in (home / "_", *(home / name for name in checkout.origin.helpers)):
+        for link in (folder for folder in reversed(path.parents) if folder.is_symlink()):
+            link.unlink()  # The engine is not in the sandbox, and must not be led out of the bench.
+        path.parent.mkdir(parents=True, exist_ok=True)
+    for name, text in checkout.origin.helpers.items():
+        write_text(home / name, text)
+
+
 class PackageRefused(Exception):
     def __init__(self, package: str, fault: Fault) -> None:
         super().__init__(str(fault))
@@ -102,9 +113,12 @@ class Lab:
 
     def reset(self, bench: Bench, commits: Mapping[str, str]) -> None:
         bench.path.mkdir(parents=True, exist_ok=True)
-        bench.clear_scratch(list(self.repos))
+        bench.clear_scratch([*self.repos, TOOLS])
         for name, commit in commits.items():
-            bench.check_out(name, self.repos[name], commit, self.origins[name].paths.get("installed", ()))
+            origin = self.origins[name]
+            installed = origin.paths.get("installed", ())
+            bench.check_out(name, self.repos[name], commit, installed, installed if origin.adopted else ())
+            _lay_helpers(Checkout(name, bench.path / name, origin))
 
     async def install(self, bench: Bench, commits: Mapping[str, str]) -> None:
         installs = [self._install(bench, name, commit) for name, commit in commits.items()]
@@ -116,7 +130,7 @@ class Lab:
     async def _install(self, bench: Bench, name: str, commit: str) -> None:
         origin, files = self.origins[name], self.repos[name].files(commit)
         locked = (f"{path} {blob}" for path, blob in files.items() if origin.holds(path, "dependencies"))
-        wanted = digest(origin.commands["install"], str(bench.path), *locked)
+        wanted = digest(origin.commands["install"], str(bench.path), *locked, *origin.helpers.values())
         marker = bench.notes / f"{name}.installed"
         if marker.exists() and marker.read_text(encoding="utf-8") == wanted:
             return
@@ -134,6 +148,7 @@ class Lab:
             raise Fault(f"The handbook has no `{command}` command for {name}.")
         shell = ["sh", "-c", self.origins[name].commands[command]]
         argv, log = (sandbox.confine(shell, profile=profile, writable=[bench.path]), bench.notes / f"{name}.log")
+        env = {"HORA_TOOLS": str(Checkout(name, bench.path / name, self.origins[name]).tools), **env}
         code = await _execute(argv, bench.path / name, sandbox.environment(profile) | dict(env), log, COMMAND_SECONDS)
         if code != 0:
             how = "did not finish in time" if code is None else f"exited with {code}"

@@ -59,10 +59,12 @@ def _judge(site: Site, gate: Gate, check: Check) -> Verdict:
 
 def run_job(job: Job) -> list[Verdict]:
     gates = [_gate(name) for name, _ in job.checks]
+    # An adopted project's commands were not written to run side by side in one folder.
+    at_once = 1 if any(origin.adopted for origin in job.scope.origins.values()) else 3
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         closing(Site(job.scope, job.bench, Path(scratch), job.browser, job.server)) as site,
-        ThreadPoolExecutor(3) as pool,
+        ThreadPoolExecutor(at_once) as pool,
     ):
         verdicts = list(pool.map(partial(_judge, site), gates, job.checks))
     for verdict in verdicts:

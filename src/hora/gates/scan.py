@@ -1,11 +1,13 @@
 """The stack's scanners leave no blocking result that a person has not waived."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
 from hora.base.text import digest, one_line
+from hora.gates.baseline import beside, sift
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, refuse
 from hora.stack import processes
@@ -44,7 +46,11 @@ def read_results(report: bytes, checkout: Checkout) -> list[dict[str, str]]:
 
 
 def scan(site: Site, checkout: Checkout) -> str:
+    if "scan" not in checkout.origin.commands:
+        return "a scanner is absent"
     found = read_results(processes.produce(checkout, "scan", site.env)[0], checkout)
+    found, old = sift(site, checkout, "scan", found, lambda result: re.sub(r":\d+: ", ": ", result["text"], count=1))
     site.facts["scanned", checkout.name] = found
     refuse(f"{result['id']} {result['text']}" for result in found if result["id"] not in site.scope.waived)
-    return f"scanners find nothing but {len(found)} waived" if found else "scanners find nothing"
+    nothing = f"scanners find nothing{' new' if old else ''}"
+    return nothing + (f" but {len(found)} waived" if found else "") + beside(len(old), "found")

@@ -9,6 +9,7 @@ from hora.gates.junit import Case
 from hora.gates.site import Site
 from hora.gates.suites import criterion_suites, run_suite, untested
 from hora.gates.verdict import Fault, refuse
+from hora.stack.handbook import has_stub
 from hora.stack.processes import Checkout
 
 
@@ -28,17 +29,21 @@ def fails_on_stub(site: Site, checkout: Checkout) -> str:
     items = [item for item in site.own.criteria(checkout.name) if item.id in site.scope.unproven]
     if not items:
         return ""
-    cases = _run(site, checkout, [item.id for item in items], stub=True)
+    stubbed = has_stub(site.scope.origins, checkout.name)
+    cases = _run(site, checkout, [item.id for item in items], stub=stubbed)
     refuse(str(case) for case in cases if not case.ids and case.outcome != "passed")  # A file did not load.
     refuse(untested(items, cases, f"test in {checkout.name}"))
     refuse(str(case) for case in cases if case.outcome == "was skipped")
     seen = [item.id for item in items if _caught(cases, item.id)]
-    if endpoints(site.own.fragment):
+    if not stubbed and checkout.origin.kind == "backend":
+        seen = []  # Every test fails against an operation that is missing or not implemented.
+    if stubbed and endpoints(site.own.fragment):
         broken = (case for case in cases if case.outcome == "failed" and not set(case.ids) & set(seen))
         refuse(map(str, broken), "Against the stub these failed, but not on an assertion, which proves nothing:")
     site.facts["seen", checkout.name] = seen
+    against = "on the stub" if stubbed else "before the implementation"
     rest = f", and {len(items) - len(seen)} left for a break" if len(seen) < len(items) else ""
-    return f"{count(len(seen), 'criterion', 'criteria')} seen to fail on the stub{rest}"
+    return f"{count(len(seen), 'criterion', 'criteria')} seen to fail {against}{rest}"
 
 
 def names_use_cases(site: Site, checkout: Checkout) -> str:

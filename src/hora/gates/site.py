@@ -143,8 +143,9 @@ class Site:
     def seeded(self, backend: Checkout) -> Path:
         def seed() -> Path:
             env = self.empty_data()
-            processes.run(backend, "migrate", env)
-            processes.run(backend, "seed", env)
+            for command in ("migrate", "seed"):
+                if command in backend.origin.commands:
+                    processes.run(backend, command, env)
             if server := self._server():
                 server.run("save", env)
             return Path(env["HORA_DATA"])
@@ -153,9 +154,10 @@ class Site:
 
     @contextmanager
     def _api(self, backend: Checkout, command: str, env: Env) -> Iterator[Api]:
+        origin = backend.origin
         with (
             processes.service(backend, command, env) as (url, process),
-            watch(url, self.scope.contract, backend.origin.ready, backend.origin.graphql) as traffic,
+            watch(url, self.scope.contract, origin.ready, origin.graphql, partial=bool(origin.adopted)) as traffic,
         ):
             yield Api(traffic, {**env, "HORA_API_URL": traffic.url})
             crashed = any(call.status >= 500 for call in traffic.calls)
@@ -181,7 +183,7 @@ class Site:
         if not self.backend:
             yield Api(Traffic(), env)
             return
-        with self._api(self.backend, "stub", env) as api:
+        with self._api(self.backend, "stub", env) if "stub" in self.backend.origin.commands else self.live() as api:
             yield api
 
     def build(self, frontend: Checkout) -> None:

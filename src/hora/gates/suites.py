@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hora.gates.api.proxy import Call
+from hora.gates.baseline import sift
 from hora.gates.junit import Case, read_cases
 from hora.gates.site import Site
 from hora.gates.verdict import Fault
@@ -21,6 +22,7 @@ class Results:
     cases: Sequence[Case]
     calls: Sequence[Call]
     breach: str = ""  # How the server broke its contract meanwhile.
+    excused: Sequence[Case] = ()  # They did not pass in the baseline either, and are not among the cases.
 
     def of(self, item_id: str) -> list[Case]:
         return [case for case in self.cases if item_id in case.ids]
@@ -29,12 +31,22 @@ class Results:
         return [*(str(case) for case in self.cases if case.outcome != "passed"), *filter(None, [self.breach])]
 
 
+def _key(case: Case) -> str:
+    return f"{'skipped' if case.outcome == 'was skipped' else 'fails'} {case.group} {case.name}"
+
+
+def walking_suite(checkout: Checkout) -> Suite:
+    """Where use cases run."""
+    return "live_test" if "live_test" in checkout.origin.commands else "test"
+
+
 def run_suite(
     site: Site, checkout: Checkout, suite: Suite, *, only: Iterable[str] = (), stub: bool = False, worker: bool = True
 ) -> Results:
     frontend, select = checkout.origin.kind == "frontend", "|".join(only)
     cases: list[Case] | None = None
     calls: Sequence[Call] = ()
+    excused: list[Case] = []
     try:
         with ExitStack() as stack:
             if frontend or suite == "live_test":
@@ -50,12 +62,15 @@ def run_suite(
             read = [c for c in read if not select or c.outcome != "was skipped" or set(c.ids) & set(select.split("|"))]
             if process.code and all(case.outcome == "passed" for case in read):
                 raise process.failure(f"exited with {process.code}, though its report has no failure")
+            # A test that backs a criterion or a use case is never excused.
+            new, excused = sift(site, checkout, suite, (c for c in read if c.outcome != "passed" and not c.ids), _key)
+            read = [*(case for case in read if case.ids or (case.outcome == "passed" and not select)), *new]
             cases = [case for case in read if not case.ids or not site.scope.not_due.issuperset(case.ids)]
     except Fault as fault:
         if cases is None:
             raise
-        return Results(cases, calls, str(fault))
-    return Results(cases, calls)
+        return Results(cases, calls, str(fault), excused)
+    return Results(cases, calls, excused=excused)
 
 
 def live_items(site: Site, checkout: Checkout) -> list[Item]:
@@ -73,7 +88,9 @@ def results(site: Site, checkout: Checkout, suite: Suite) -> Results:
 
 def criterion_suites(checkout: Checkout) -> tuple[Suite, ...]:
     """Where a criterion's tests may be."""
-    return ("test",) if checkout.origin.kind == "backend" else ("test", "live_test")
+    return (
+        ("test", "live_test") if checkout.origin.kind == "frontend" and walking_suite(checkout) != "test" else ("test",)
+    )
 
 
 def untested(items: Iterable[Item], cases: Iterable[Case], where: str) -> list[str]:

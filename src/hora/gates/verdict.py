@@ -51,6 +51,8 @@ class Scope:
     breaks: tuple[Mapping[str, str], ...] = ()
     release_data: Path | None = None  # A database as the release branch leaves it.
     waived: frozenset[str] = frozenset()
+    baseline: Mapping[str, Iterable[str]] = field(default_factory=dict)  # The faults that adopted code came with.
+    taking_baseline: frozenset[str] = frozenset()  # Repositories whose faults are noted now, and do not block.
 
 
 @dataclass

@@ -69,6 +69,15 @@ def save_accepted_tests(store: Store, repository: str, names: Iterable[str]) -> 
     store.write(f"tests/{repository}.txt", "".join(f"{name}\n" for name in sorted(set(names))))
 
 
+def baseline_faults(store: Store, repository: str) -> list[str]:
+    """What was wrong with adopted code when Hora first measured it, and still was at the last landing."""
+    return store.read(f"baseline/{repository}.txt").splitlines()
+
+
+def save_baseline_faults(store: Store, repository: str, lines: Iterable[str]) -> None:
+    store.write(f"baseline/{repository}.txt", "".join(f"{line}\n" for line in sorted(lines)) or None)
+
+
 def next_acceptance(store: Store, version: str, feature: str) -> int:
     return 1 + store.read(f"acceptance/{version}/{feature}.md").count("\n## Run ")
 

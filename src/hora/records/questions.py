@@ -11,7 +11,7 @@ from hora.base.text import one_line, plain
 from hora.records.page import Entry, Part, as_text, comment
 from hora.records.store import Store
 
-Category = Literal["requirement", "environment", "stuck", "outside change"]
+Category = Literal["requirement", "environment", "stuck", "outside change", "handbook"]
 _UNANSWERED = "Not answered yet"
 _HEADING = re.compile(r"(Q\d+)\b[\s.·—–:-]*(.*)")
 _BLOCKING = re.compile(r"(?<![\w-])blocking[*`\s]*:[*`\s]*(\w+)", re.IGNORECASE)

@@ -15,7 +15,7 @@ from pathlib import Path
 from hora.base.files import read_text, write_text
 from hora.repos.git import Repo
 
-_EXACT = ("-c", "core.autocrlf=false", "-c", "core.excludesFile=/dev/null", "-c", "core.sparseCheckout=false")
+_EXACT = ("-c", "core.autocrlf=false", "-c", "core.sparseCheckout=false")
 
 
 @dataclass(frozen=True)
@@ -33,14 +33,18 @@ class Bench:
             "GIT_WORK_TREE": str(self.path / name),
             "GIT_INDEX_FILE": str(self.notes / f"{name}.index"),
         }
-        return Repo(self.path / name).run(*_EXACT, *args, env=env, allow=allow).stdout.strip()
+        ignored = ("-c", f"core.excludesFile={self.notes / f'{name}.exclude'}")
+        return Repo(self.path / name).run(*_EXACT, *ignored, *args, env=env, allow=allow).stdout.strip()
 
-    def check_out(self, name: str, repo: Repo, commit: str, keep: Sequence[str]) -> None:
-        """Makes the folder exactly the commit. Only paths that match `keep` survive besides."""
+    def check_out(self, name: str, repo: Repo, commit: str, keep: Sequence[str], ignore: Sequence[str] = ()) -> None:
+        """Makes the folder exactly the commit. Only paths that match `keep` survive besides. `ignore` adds to what
+        the repository itself ignores."""
         own = self.path / name / ".git"
         own.unlink() if own.is_file() or own.is_symlink() else shutil.rmtree(own, ignore_errors=True)
-        for folder in (own / "refs", own / "objects/info", self.notes):
+        for folder in (own / "refs", own / "objects/info", own / "info", self.notes):
             folder.mkdir(parents=True, exist_ok=True)
+        for path in (own / "info/exclude", self.notes / f"{name}.exclude"):
+            path.write_text("".join(f"{pattern}\n" for pattern in ignore), encoding="utf-8")
         (self.notes / f"{name}.index.lock").unlink(missing_ok=True)
         self._git(name, repo, "read-tree", "--reset", "-u", commit)
         self._git(name, repo, "clean", "-ffdxq", *(f"--exclude={pattern}" for pattern in keep))
@@ -60,6 +64,7 @@ class Bench:
         for entry in self.path.glob("*"):
             if entry.name not in repositories:
                 shutil.rmtree(entry) if entry.is_dir() and not entry.is_symlink() else entry.unlink()
+                (self.notes / f"{entry.name}.installed").unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)

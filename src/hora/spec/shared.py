@@ -78,7 +78,7 @@ def _repository_fault(new: Repository, earlier: list[Repository]) -> str:
         if other.name == new.name:
             return f"The repository `{new.name}` is already declared at {other.place}. Keep one row."
         outer, inner = sorted(f"{each.directory.lower()}/" for each in (new, other))
-        if inner.startswith(outer):
+        if inner.startswith(outer) and (new.directory != other.directory or new.origin == other.origin):
             return f"`{new.directory}` overlaps the directory of `{other.name}`. Give each its own."
     return ""
 

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -18,8 +19,12 @@ SEVERITIES: tuple[Severity, ...] = ("low", "medium", "high", "critical")
 PathKind = Literal["tests", "acceptance", "runner", "generated", "dependencies", "shared", "installed"]
 FOLDER = "docs/stack"
 
+_CODE = ("install", "test")
 _BOTH = ("install", "lint", "test", "live_test", "scan", "serve")
-_REQUIRED = {"backend": (*_BOTH, "migrate", "seed", "stub", "export_contract"), "frontend": _BOTH}
+_REQUIRED = {"backend": (*_BOTH, "migrate", "seed", "stub", "export_contract"), "frontend": _BOTH, "code": _CODE}
+_REQUIRED_ONCE_ADOPTED = {"backend": (*_CODE, "serve"), "frontend": (*_CODE, "serve"), "code": _CODE}
+ADOPTED = "adopted:"  # In `source`, before the folder of a repository that Hora did not create.
+TOOLS = ".tools"  # On a bench: a folder for each repository, which commands know as $HORA_TOOLS.
 
 
 @cache
@@ -49,7 +54,7 @@ class Database:
 class Origin:
     __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
 
-    kind: Literal["backend", "frontend"]
+    kind: Literal["backend", "frontend", "code"]  # `code` has no HTTP API and no screens.
     source: str
     commands: dict[str, str]
     paths: dict[PathKind, tuple[str, ...]]
@@ -70,15 +75,27 @@ class Origin:
     states: tuple[str, ...] = ()
     widths: tuple[int, ...] = (1280,)
     manifests: dict[Literal["roles", "screens", "messages"], str] = field(default_factory=dict)
+    helpers: dict[str, str] = field(default_factory=dict)  # Files for the commands, written to $HORA_TOOLS.
+    probes: dict[str, str] = field(default_factory=dict)  # Tests that fail on purpose, to prove the commands.
+    probe_package: str = ""  # Proves `add_dependency`.
 
     def __post_init__(self) -> None:
-        if missing := [name for name in _REQUIRED[self.kind] if name not in self.commands]:
-            raise ValueError(f"a {self.kind} needs these commands: {', '.join(missing)}")
+        required = (_REQUIRED_ONCE_ADOPTED if self.adopted else _REQUIRED)[self.kind]
+        if missing := [name for name in required if name not in self.commands]:
+            raise ValueError(f"an origin of the kind {self.kind} needs these commands: {', '.join(missing)}")
+        for name in (*self.helpers, *self.probes):
+            if {"", ".", "..", ".git"} & set(name.split("/")):
+                raise ValueError(f"{name!r} must be a plain path inside its folder")
         for pattern in (self.assertion, self.suppression, self.test_only):
             try:
                 re.compile(pattern)
             except re.error as error:
                 raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+
+    @property
+    def adopted(self) -> str:
+        """The repository's folder, if it was there before Hora."""
+        return self.source.removeprefix(ADOPTED) if self.source.startswith(ADOPTED) else ""
 
     def holds(self, path: str, *kinds: PathKind) -> bool:
         return any(_matcher(self.paths.get(kind, ())).match_file(path) for kind in kinds)
@@ -90,6 +107,12 @@ class Origin:
 @dataclass(frozen=True)
 class Handbook:
     origins: dict[str, Origin]
+
+
+def has_stub(origins: Mapping[str, Origin], name: str) -> bool:
+    """Whether this repository's tests can be run against a stub. With no backend, its place is simply empty."""
+    backends = (origin for origin in origins.values() if origin.kind == "backend")
+    return origins[name].kind != "code" and all("stub" in origin.commands for origin in backends)
 
 
 def explain(error: Any) -> str:

@@ -15,7 +15,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 from hora.base.text import trimmed
-from hora.stack.handbook import Origin
+from hora.stack.handbook import TOOLS, Origin
 
 COMMAND_SECONDS = 900
 BOOT_SECONDS = 60
@@ -30,6 +30,11 @@ class Checkout:
     name: str
     path: Path
     origin: Origin
+
+    @property
+    def tools(self) -> Path:
+        """Outside the repository, for helper files and for what `install` puts there. It outlives a reset."""
+        return self.path.parent / TOOLS / self.name
 
 
 class CommandFailed(Exception):
@@ -47,7 +52,7 @@ class Process:
         self._popen = subprocess.Popen(
             ["sh", "-c", checkout.origin.commands[command]],
             cwd=checkout.path,
-            env={**os.environ, "NO_COLOR": "1", "CI": "1", **env},
+            env={**os.environ, "NO_COLOR": "1", "CI": "1", "HORA_TOOLS": str(checkout.tools), **env},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

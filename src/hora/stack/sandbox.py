@@ -41,7 +41,7 @@ _COMMON = {"HOME", "USER", "LOGNAME", "LANG", "LANGUAGE", "TZ", "PYENV_VERSION",
 
 _PROXIES = {"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"}
 _CERTIFICATES = {"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"}
-_CERTIFICATES |= {"GIT_SSL_CAINFO", "NIX_SSL_CERT_FILE", "PIP_CERT"}
+_CERTIFICATES |= {"GIT_SSL_CAINFO", "NIX_SSL_CERT_FILE", "PIP_CERT", "CARGO_HTTP_CAINFO"}
 
 # `UV_` as a whole would let in the token for publishing, and settings that move the environment elsewhere.
 _INDEX_PREFIXES = (
@@ -49,7 +49,16 @@ _INDEX_PREFIXES = (
     *("UV_INDEX", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX", "UV_FIND_LINKS", "UV_INSECURE_HOST", "UV_HTTP_"),
     *("UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_OFFLINE", "UV_CONFIG_FILE", "UV_PYTHON_INSTALL_MIRROR"),
 )
-_INDEX_FILES = (".npmrc", ".yarnrc", ".yarnrc.yml", ".pip", ".config/pip", ".config/uv", ".cargo/config.toml")
+_INDEX_FILES: tuple[str, ...] = (
+    ".npmrc",
+    ".yarnrc",
+    ".yarnrc.yml",
+    ".pip",
+    ".config/pip",
+    ".config/uv",
+    ".cargo/config.toml",
+)
+_INDEX_FILES += (".m2/settings.xml", ".gradle/init.gradle", ".gradle/init.d", ".config/go/env", ".gemrc")
 
 _ISOLATION = (
     *("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),

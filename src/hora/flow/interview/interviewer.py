@@ -9,6 +9,7 @@ from hora.agents.order import Role
 from hora.agents.reports import Report
 from hora.base.files import write_text
 from hora.base.text import plain
+from hora.flow.adopt.existing import show_code
 from hora.flow.desk import Brief, Desk
 from hora.flow.interview import checks
 from hora.flow.interview.draft import Draft, earlier_spec
@@ -23,6 +24,7 @@ from hora.flow.standing import PROJECT
 from hora.records.dialogue import Asked, Dialogue, Proposal, Round
 from hora.records.task import Task
 from hora.repos.bench import Bench
+from hora.stack.handbook import load_handbook
 from hora.stack.offers import handbook_with_offers
 
 R = TypeVar("R", bound=Report)
@@ -82,13 +84,20 @@ class Interviewer:
         def brief(attempt: int, failure: str) -> Brief[R]:
             def write(bench: Bench) -> tuple[str, str]:
                 files = [_attach(piece, bench) for piece in attached]
-                return standing, f"{task}\n\n{render('interview/closing', files=files, failure=failure)}".strip()
+                closing = render("interview/closing", files=files, failure=failure)
+                return standing, f"{self._existing(bench)}\n\n{task}\n\n{closing}".strip()
 
             role: Role = "reviewer" if topic.stage == REVIEW else "planner"
             return Brief(f"{name}-{attempt}", role, f"Spec: {topic.stage.title}", report, write, basis=task + failure)
 
         self.desk.session.tell(Event("working", "the model is at work", step=topic.stage.title))
         return await self.desk.consult(Task(self.store, self.version, PROJECT), brief, check)
+
+    def _existing(self, bench: Bench) -> str:
+        if not (code := show_code(self.store, self.version, bench)):
+            return ""
+        origins = {name: origin for name, origin in load_handbook(self.store.root).origins.items() if origin.adopted}
+        return render("interview/existing", code=code, origins=origins)
 
     def _split_material(self, topic: Topic) -> tuple[list[Piece], list[Piece]]:
         """What goes into the order's text, and what goes beside it."""

@@ -68,6 +68,7 @@ def verify(store: Store, *, audit: bool = False) -> Verification:
         write_text(store.cache / _LAST, json.dumps({gap.id: gap.text for gap in gaps if gap.id}))
     unchecked = [] if audit else ["Dependencies were not audited. That needs the network: add --audit."]
     unchecked += owed_debts(store)
+    unchecked += [f"#{name} is only inventoried, so nothing verifies it." for name in standing.listed]
     left = [gap for gap in gaps if gap.id not in held]
     return Verification(standing.version, tips, evidence, unchecked, list(waivers(store).values()), left)
 

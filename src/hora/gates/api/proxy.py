@@ -31,8 +31,10 @@ class Traffic:
 
 
 @contextmanager
-def watch(server: str, contract: Document, ready: str, graphql: str = "") -> Iterator[Traffic]:
-    """`ready` and `graphql` are the handbook's paths."""
+def watch(
+    server: str, contract: Document, ready: str, graphql: str = "", *, partial: bool = False
+) -> Iterator[Traffic]:
+    """`ready` and `graphql` are the handbook's paths. A `partial` contract leaves out operations of adopted code."""
     traffic, known = Traffic(), endpoints(contract)
 
     def note(method: str, path: str, sent: bytes, test: str, status: int, content: bytes) -> None:
@@ -40,6 +42,8 @@ def watch(server: str, contract: Document, ready: str, graphql: str = "") -> Ite
             answer = endpoint.read(status, parse_body(content))
             traffic.calls.append(Call(test, signature(endpoint.name), answer.status))
             problem = endpoint.answer_misfit(answer)
+        elif partial:
+            return
         elif path == graphql:
             from hora.gates.api.fields import undeclared
 

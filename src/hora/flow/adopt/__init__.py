@@ -1,0 +1,1 @@
+"""`hora adopt`: `wrapping` surrounds existing repositories, and `drafting` gets them a proven, approved handbook."""
