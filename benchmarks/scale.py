@@ -101,6 +101,7 @@ def measure_scale(root: Path, features: int, files: int, commands: bool) -> Scal
     if commands:
         keep_status(root)  # As the command line does when a run ends.
         times["status, after a run"] = time_command(root, *timed["status"])
+    timed |= {"report": ("-m", "hora", "report")}
     return Scale(
         outcome,
         (root / "specs/1.0.0/spec.md").stat().st_size,

@@ -94,6 +94,7 @@ def scale(start: Start, _: range) -> Callable[[], Iterator[Row]]:
             ("status", 10): "107 ms",
             ("status", 500): "150 ms",
             ("spec check", 500): "330 ms",
+            ("report", 500): "3000 ms",
             ("python", 10): "",
         }
         for (command, features), limit in limits.items():

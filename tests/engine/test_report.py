@@ -89,7 +89,7 @@ DOUBTS = {
     "a commit after the sweep": (lambda p: p.commit({"README.md": "More"}), "has moved since the sweep"),
     "a missing repository": (lambda p: shutil.rmtree(p.backend.path), "backend is not here"),
     "an edit of the spec": (lambda p: p.write({SPEC: ("for good", "for a day")}), "approve 1 section"),
-    "a tick without evidence": (lambda p: edit_task(p, r"(\[x\] 8\.[^<]*)<!--.*", r"\1"), "only claimed"),
+    "a tick without evidence": (lambda p: edit_task(p, r"(\[x\] 8\.[^<]*)<!--.*", r"\1"), "Only claimed"),
     "another handbook": (lambda p: p.write({HANDBOOK: ("! grep", "true || grep")}), "has changed since the baseline"),
     "a broken handbook": (lambda p: p.write({HANDBOOK: "]"}), "is not valid TOML"),
     "another contract": (lambda p: p.write({".hora/contracts/1.0.0/notes.json": ("/api/notes", "/n")}), "not fit"),

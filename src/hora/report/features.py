@@ -11,7 +11,7 @@ from hora.gates.junit import ITEM_ID
 from hora.records.landed import accepted_tests
 from hora.records.task import Task
 from hora.report.sources import Sources, label
-from hora.report.words import gist, masked, prose
+from hora.report.words import gist, masked, prose, reason
 from hora.spec.model import Item
 
 # Each state with its name, from the one that most needs a look to the one that least does.
@@ -95,9 +95,9 @@ def _checks(sources: Sources, feature: str, task: Task, parked: bool) -> Iterato
         elif failure:
             yield Check(step, "failed", failure)
         elif latest and latest["outcome"] == "sent back":
-            yield Check(step, "failed", "It sent the work back.")
+            yield Check(step, "failed", reason(latest.text))
         else:
-            yield Check(step, "open", "It passed once, and must run again." if tick.checked or tick["begun"] else "")
+            yield Check(step, "open", "It was begun, or has been reopened." if tick.checked or tick["begun"] else "")
 
 
 def _tests(sources: Sources) -> dict[str, list[tuple[str, str]]]:
@@ -143,7 +143,7 @@ def _proofs(
         yield Proof(item.id, masked(item.text), state, says, tests, against)
 
 
-def _summary(checks: list[Check], task: Task, parked: bool) -> tuple[str, str]:
+def _summary(checks: list[Check], task: Task, parked: bool, awaited: list[str]) -> tuple[str, str]:
     states = {check.state for check in checks}
     if states.issubset(_DONE):
         return "accepted", "Accepted with a waiver" if "waived" in states else "Accepted"
@@ -153,6 +153,8 @@ def _summary(checks: list[Check], task: Task, parked: bool) -> tuple[str, str]:
         return "claimed", STATES["claimed"]
     if failed := next((check for check in checks if check.state == "failed"), None):
         return "failed", f"Failed at {failed.step.number}"
+    if awaited and not any(check.state in _DONE and check.step.number > 2 for check in checks):
+        return "new", f"Waits for {label(awaited[0]) if len(awaited) == 1 else f'{len(awaited)} features'}"
     if states.issubset(("open", "exempt")) and not any(entry["step"] != "0" for entry in task.history()):
         return "new", "Not started"
     return "building", f"At {next(check.step.number for check in checks if check.state not in _DONE)} of 18"
@@ -160,13 +162,15 @@ def _summary(checks: list[Check], task: Task, parked: bool) -> tuple[str, str]:
 
 def rows(sources: Sources) -> list[Row]:
     standing, found = sources.standing, list[Row]()
-    passed, parked = _tests(sources), standing.parked()
+    passed, parked, unaccepted = _tests(sources), standing.parked(), set[str]()
     for feature in standing.features.values() if sources.spec.features else ():
         (version, task), own = sources.evidence(feature.id), standing.task(feature.id)
         checks = list(_checks(sources, feature.id, task, feature.id in parked))
-        state, says = _summary(checks, task, feature.id in parked)
-        if feature.id == SWEEP and state == "accepted" and any(row.state != "accepted" for row in found):
+        awaited = [name for name in feature.depends if name in unaccepted]
+        state, says = _summary(checks, task, feature.id in parked, awaited)
+        if feature.id == SWEEP and state == "accepted" and awaited:
             state, says = "building", "Must run again"
+        unaccepted |= {feature.id} if state != "accepted" else set()
         found.append(
             Row(
                 feature.id,

@@ -1,6 +1,7 @@
 """Putting the report together as one HTML file, which loads nothing and runs no script but its own."""
 
 import base64
+import gc
 import hashlib
 import re
 from datetime import UTC, datetime
@@ -31,6 +32,10 @@ _RECORDS = ("specs", ".hora", "docs/stack", ".claude")
 def _text(text: str) -> Markup:
     """It is escaped first, so backticks are the only markup that a text has."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _sentence(text: str) -> Markup:
+    return _text(re.sub(r"^[a-z]+(?=[\s,'])", lambda word: word[0].capitalize(), text))
 
 
 def _facts(sources: Sources) -> dict[str, Any]:
@@ -76,7 +81,8 @@ def render(store: Store) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"text": _text, "masked": words.masked, "label": label, "duration": words.duration}
+    templates.filters |= {"text": _text, "sentence": _sentence, "masked": words.masked}
+    templates.filters |= {"label": label, "duration": words.duration}
     templates.globals |= {"count": count, "share": words.share, "STATES": features.STATES, "KINDS": attention.KINDS}
     templates.globals |= {"CHECKPOINTS": CHECKPOINTS, "COMPLEX": quality.COMPLEX}
     style, script = (
@@ -103,7 +109,11 @@ def write_report(store: Store, path: Path | None = None) -> Path:
     """Without a path it goes into the cache, which git ignores."""
     if path:
         _require_free(store, path)
-    text = render(store)
+    gc.disable()  # All that is read stays in use, and looking through it again and again takes a fifth of the time.
+    try:
+        text = render(store)
+    finally:
+        gc.enable()
     if not path:
         write_text(store.cache / ".gitignore", "*\n")
     write_text(path := path or store.cache / "report.html", text)

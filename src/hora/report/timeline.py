@@ -10,7 +10,7 @@ from hora.records.page import Entry
 from hora.report.sources import Sources
 from hora.report.words import duration
 
-_PAUSE = 600  # Seconds. A longer time with no work is cut out, or one night would dwarf the build.
+_PAUSE = 120  # Seconds. A longer time with no work is cut out, or one night would dwarf the build.
 _TITLES = {str(each.number): (each.side, f"{each.number}. {each.title}") for each in CHECKPOINTS}
 
 
@@ -61,14 +61,14 @@ def timeline(sources: Sources) -> Timeline:
     starts, offsets = [start for start, _ in stretches], [0.0]
     for start, end in stretches:
         offsets.append(offsets[-1] + end - start)
-    scale, lanes = 100 / max(offsets[-1], 1), dict[str, list[Bar]]()
+    scale, lanes = 100 / max(offsets[-1], 1), {feature: list[Bar]() for feature, *_ in timed}
     for feature, entry, (start, end) in sorted(timed, key=lambda each: each[2]):
         other = ("acceptance", "Landing") if entry["stage"] == "land" else ("spec", "Planning")
         side, title = _TITLES.get(entry["step"].partition("@")[0], other)
         n, failed = bisect_right(starts, start) - 1, entry["outcome"] in ("failed", "stopped")
         left, width = (round(scale * seconds, 2) for seconds in (offsets[n] + start - starts[n], end - start))
         said = f"{title}: {'did not pass, ' * failed}{duration(end - start)}"
-        lanes.setdefault(feature, []).append(Bar(left, width, side, failed, said))
-    first, last = (f"{datetime.fromtimestamp(t, UTC):%Y-%m-%d %H:%M} UTC" for t in (starts[0], stretches[-1][1]))
+        lanes[feature].append(Bar(left, width, side, failed, said))
+    first, last = (f"{datetime.fromtimestamp(t, UTC):%Y-%m-%d %H:%M}" for t in (starts[0], stretches[-1][1]))
     pauses = [round(scale * offset, 2) for offset in offsets[1:-1]]
-    return Timeline(lanes, pauses, offsets[-1], first, last, len(work) - len(timed))
+    return Timeline(lanes, pauses, offsets[-1], first, last.removeprefix(first[:11]), len(work) - len(timed))

@@ -22,6 +22,13 @@ from hora.records.waivers import in_force, waivers
 from hora.report.sources import Sources, label
 from hora.report.words import prose
 
+_ALIKE = {
+    r"(#\S+|The sweep) is not accepted: ": "Not accepted yet",
+    r"(#\S+|The sweep) has ticks that are only claimed": "Only claimed, with no evidence",
+    r"The spec of \S+ is not the approved text: (.*)\. Restore": "Sections of the spec that nobody has approved",
+    r"(Q\d+) is open: ": "Questions that are open",
+}
+
 
 @dataclass(frozen=True)
 class Need:
@@ -107,13 +114,15 @@ def _needs(sources: Sources, gaps: list[Gap]) -> Iterator[Need]:
         if question.id in dialogue.answers:
             yield Need(f"Approve the edit of the spec that answers {question.id}.", "hora", about, anchor)
         else:
-            yield Need(f"{question.id}. {prose(question.title)}", f"hora answer {question.id}", about, anchor)
+            yield Need(prose(question.title), f"hora answer {question.id}", about, anchor)
     if needs_interview(store, sources.version):
         yield from (Need(prose(asked["title"]), "hora", "Interview") for asked in waiting_questions(dialogue))
         yield Need("Finish the interview, and approve the spec.", "hora")
         return
     if problems := sources.spec.problems:
         yield Need(f"Mend {count(len(problems), 'problem')} in the spec.", "hora spec check")
+    if sources.unusable:
+        yield Need("Mend the handbook, or the spec's use of it.", "hora doctor")
     if sections := unapproved(Draft.of(sources.standing)):
         yield Need(f"Read and approve {count(len(sections), 'section')} of the spec.", "hora spec approve")
     expired = {key: waiver for key, waiver in waivers(store).items() if waiver.expired}
@@ -125,13 +134,27 @@ def _needs(sources: Sources, gaps: list[Gap]) -> Iterator[Need]:
             yield Need(f"Undo this, or accept it: {prose(gap.text, 300)}", "hora verify")
 
 
+def _in_short(gaps: list[Gap]) -> list[str]:
+    """Findings come first. Gaps that differ only in what they name become one line."""
+    lines, alike = [], dict[str, list[str]]()
+    for gap in sorted(gaps, key=lambda gap: not gap.id):
+        matches = ((said, found) for pattern, said in _ALIKE.items() if (found := re.match(pattern, gap.text)))
+        if same := next(matches, None):
+            alike.setdefault(same[0], []).append(same[1][1].replace("The sweep", "the sweep"))
+        else:
+            lines.append(prose(gap.text, 260))
+    for said, names in alike.items():
+        lines.append(f"{said}: {', '.join(names[:6])}{f' and {len(names) - 6} more' if names[6:] else ''}.")
+    return lines
+
+
 def verdict(sources: Sources) -> Verdict:
     gaps, record = _gaps(sources), sources.store.read(f"acceptance/{sources.version}/{SWEEP}.md")
     swept = re.findall(r"^Verdict: \*\*accepted\*\*, (.+)$", record, re.MULTILINE)[-1:]
     needs = list(_needs(sources, gaps))
     return Verdict(
         "no" if gaps or needs else "released" if is_released(sources.store, sources.version) else "yes",
-        [prose(gap.text, 220) for gap in gaps],
+        _in_short(gaps),
         needs,
         swept[0] if swept and sources.standing.accepted(SWEEP) else "",
     )
