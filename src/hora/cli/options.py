@@ -13,6 +13,8 @@ from hora.records.store import Store, find_project
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+PATH = click.Path(path_type=Path)
+
 agent = click.option("--agent", metavar="NAME", help="claude (the default), codex, acp, editor or replay.")
 lanes = click.option("--lanes", type=click.IntRange(1), metavar="N", help="Features built at once. 1 is serial.")
 budget = click.option(

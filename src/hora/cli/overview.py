@@ -1,6 +1,8 @@
 """`hora status`, for people."""
 
 from collections.abc import Mapping
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
@@ -24,7 +26,9 @@ def spent(spending: dict[str, Any]) -> str:
         return ""
     tokens = "tokens unknown" if spending["tokens"] is None else f"{spending['tokens']:,.0f} tokens"
     cost = "cost unknown" if spending["dollars"] is None else f"${spending['dollars']:.2f}"
-    return f"{count(spending['calls'], 'order')}, {(spending['seconds'] or 0) / 60:.0f} min, {tokens}, {cost}"
+    seconds = spending["seconds"] or 0
+    time = f"{seconds:.0f} s" if seconds < 60 else f"{seconds / 60:.0f} min"
+    return f"{count(spending['calls'], 'order')}, {time}, {tokens}, {cost}"
 
 
 def name_of(feature: str) -> str:
@@ -34,7 +38,8 @@ def name_of(feature: str) -> str:
 
 def grid(states: Mapping[int, str]) -> list[tuple[str, str]]:
     marks = [MARKS.get(states.get(number, ""), (" ", "")) for number in range(1, 19)]
-    return [(mark + " " * (number in _GATE_ENDS), style) for number, (mark, style) in enumerate(marks, 1)]
+    spaced = [(mark + " " * (number in _GATE_ENDS), style) for number, (mark, style) in enumerate(marks, 1)]
+    return [("".join([mark for mark, _ in run]), style) for style, run in groupby(spaced, itemgetter(1))]
 
 
 def _row(name: str, feature: dict[str, Any], width: int) -> None:

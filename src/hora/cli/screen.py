@@ -14,8 +14,8 @@ def as_text(*parts: Part) -> Text:
 
 
 def show(*parts: Part, cut: bool = False) -> None:
-    """A line, above the live view if there is one. `cut` ends it at a terminal's edge."""
+    """A line, above the live view if there is one. At a terminal's edge it is wrapped, or `cut`."""
     text = as_text(*parts)
     if cut and console.is_terminal:
         text.truncate(console.width - 1, overflow="ellipsis")
-    console.print(text)
+    console.print(text, soft_wrap=not console.is_terminal)

@@ -17,7 +17,8 @@ def spending(calls: list[Entry]) -> dict[str, Any]:
     """A total that any call left unknown is unknown."""
 
     def total(name: str) -> float | None:
-        return round(sum(float(call[name]) for call in calls), 4) if all(call[name] for call in calls) else None
+        values = [call.fields.get(name, "") for call in calls]
+        return round(sum(map(float, values)), 4) if all(values) else None
 
     return {"calls": len(calls)} | {name: total(name) for name in ("seconds", "tokens", "dollars", "bytes")}
 
