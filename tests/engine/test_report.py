@@ -9,6 +9,7 @@ from importlib.resources import files
 import pytest
 from fixture import specs
 from fixture.agent import finding, need
+from fixture.hotfixing import SENTENCE, hotfix
 from fixture.project import HANDBOOK, SPEC
 from playwright.sync_api import expect, sync_playwright
 
@@ -33,7 +34,7 @@ def said(project, section=""):
 
 
 def answer(project):
-    return re.search(r"\? (Yes|It is released|Not yet|No)\b", said(project, "verdict"))[1]
+    return re.search(r"\? (Yes|It is released|Released, but in doubt|Not yet|No)\b", said(project, "verdict"))[1]
 
 
 def row(project, feature="notes"):
@@ -111,7 +112,7 @@ def test_a_frozen_test_that_was_changed_by_hand_is_not_laundered_by_a_sweep(at):
     assert project.accepted() == ["notes", "_sweep"]
     assert answer(project) == "No"
     assert "tests/unit/baseline.py was changed without a ruling" in said(project, "verdict")
-    assert re.search(r"Committed outside Hora 1 .* backend/tests/unit/baseline.py", said(project, "attention"))
+    assert re.search(r"Changed outside a feature 1 .* backend/tests/unit/baseline.py", said(project, "attention"))
 
 
 def test_claimed_ticks_show_as_claimed_and_prove_nothing(at):
@@ -127,7 +128,7 @@ def test_a_half_built_version_says_how_far_it_is(at):
     assert answer(project) == "Not yet"
     assert [proof.state for proof in row(project).criteria] == ["building", "building", "open"]
     assert "Criteria measured 0 of 6" in said(project, "verdict")
-    assert "Not built yet: List of notes." in said(project, "screens")
+    assert "Not photographed yet: List of notes." in said(project, "screens")
     assert said(project, "quality").count("Not measured") == 2
 
 
@@ -189,6 +190,30 @@ def test_a_later_version_says_what_it_changes(at):
     assert "It adds POST /api/tags. Compatible" in said(project, "changes")
     assert (row(project).says, row(project).cells[6]) == ("Accepted in 1.0.0", "measured")
     assert "notes" not in said(project, "attention")
+
+
+@pytest.mark.full
+def test_a_hotfix_puts_a_release_in_doubt_until_its_debt_is_paid(at):
+    project = at("done")
+    release(Store(project.root))
+    hotfix(project)
+    assert answer(project) == "Released, but in doubt"
+    assert "#notes has not passed acceptance since #hotfix-1" in said(project, "verdict")
+    assert re.search(rf"Debts 1 .* Open Hotfixes 1 {re.escape(SENTENCE)}", said(project, "decisions"))
+
+
+def test_a_yes_says_what_it_does_not_cover(at):
+    project = at("done")
+    old = "## Old pages\n<!-- id: old -->\n<!-- target: backend -->\n<!-- built: backend -->\n"
+    project.write(
+        {SPEC: f"{(project.root / SPEC).read_text()}\n{old}<!-- baseline: inventoried -->\n\nThey are there.\n"}
+    )
+    project.approve()
+    project.write({".hora/baseline/backend.txt": "test test_old failed\n"})
+    verdict = said(project, "verdict")
+    assert "Yes, with reservations" in verdict
+    assert "#old is only listed in the spec" in verdict and "backend still has 1 fault" in verdict
+    assert "It rests on #old, which nothing verifies." in said(project, "features")
 
 
 # What it gives away.

@@ -13,7 +13,9 @@ from hora.flow.standing import SWEEP
 from hora.gates.verdict import Scope, Verdict
 from hora.records.quality import Figures, Quality, quality_record, read_quality
 from hora.repos.git import Repo
+from hora.stack.handbook import PathKind
 
+_NOT_PRODUCT: tuple[PathKind, ...] = ("tests", "runner", "generated", "dependencies")
 _LARGEST = 500_000  # Bytes. A larger file was not written by hand.
 
 
@@ -110,7 +112,8 @@ async def quality_records(
         files = [
             known.get((path, meta[7:19])) or Figures(path, meta[7:19])
             for path, meta in repo.files(commit).items()
-            if meta.startswith("100") and not origin.holds(path, "tests", "runner", "generated", "dependencies")
+            if meta.startswith("100")
+            and not any(run.origins[twin].holds(path, *_NOT_PRODUCT) for twin in run.twins(name))
         ]
         _complexity(repo, [file for file in files if (file.path, file.blob) not in known])
         for file in files:

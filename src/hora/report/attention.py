@@ -8,7 +8,7 @@ from hora.report.sources import Commit, Sources, commits, label
 from hora.report.words import prose
 
 KINDS = {
-    "outside": ("Committed outside Hora", "No reviewer of a feature saw these changes as that feature's own."),
+    "outside": ("Changed outside a feature", "By hand, or by a hotfix. No feature's review covered these changes."),
     "frozen": ("Changed frozen tests", "A model ruled that the change fits the spec. A weakened test proves less."),
     "access": ("Authorisation", "Chosen by file name. A mistake here gives away what is someone else's."),
     "migrations": ("Migrations", "They were tried on seed data, never on yours, and may not be undoable."),
@@ -49,16 +49,17 @@ def _of_this_version(sources: Sources, name: str) -> list[Commit]:
 
 def _reasons(sources: Sources) -> Iterator[tuple[str, str, str]]:
     for name in sources.history:
+        folder = sources.product.repos[name].path.name
         for commit in _of_this_version(sources, name):
             landed = sources.landings.get((name, commit.id))
             for path, how in commit.changes.items():
                 verb, kind = _VERBS.get(how, "Changed"), _kind(sources, name, path)
                 said = f"{verb} by {label(landed[1].feature)}" if landed else f"{verb} in commit {commit.id[:7]}"
                 if not landed:
-                    yield "outside", f"{name}/{path}", said
+                    yield "outside", f"{folder}/{path}", said
                 if kind:
                     packages = _packages(sources, name, commit, path) if kind == "dependencies" else ""
-                    yield kind, f"{name}/{path}", said + packages
+                    yield kind, f"{folder}/{path}", said + packages
     for task in (task for version, task in sources.tasks if version == sources.version):
         for ruling in task.rulings():
             for file in ruling["files"].split(", "):
@@ -68,7 +69,8 @@ def _reasons(sources: Sources) -> Iterator[tuple[str, str, str]]:
 def places(sources: Sources) -> dict[str, list[Place]]:
     found: dict[str, dict[str, list[str]]] = {kind: {} for kind in KINDS}
     for kind, file, said in _reasons(sources):
-        found[kind].setdefault(file, []).append(said)
+        if said not in (known := found[kind].setdefault(file, [])):  # Two parts may share one git repository.
+            known.append(said)
     return {
         kind: [
             Place(file, ". ".join(said[:4]) + (f", and {len(said) - 4} more times." if said[4:] else "."))

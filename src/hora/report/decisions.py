@@ -43,14 +43,16 @@ class SentBack:
 
 def findings(sources: Sources) -> list[Finding]:
     """Of this version, and what earlier ones left unsettled."""
-    held, found = in_force(sources.store), {}
-    for version, task in (each for each in sources.tasks if each[1].feature in sources.standing.features):
+    held, found = in_force(sources.store), dict[object, Finding]()
+    tasks = [each for each in sources.tasks if each[1].feature in sources.standing.features]
+    for version, task in [*((hotfix.about["version"], hotfix) for hotfix in sources.hotfixes), *tasks]:
         for entry in (entry for entry in task.findings() if not entry["shown only"]):
             state = {False: "open", None: "note", True: "open" if entry["waived by"] else "settled"}[entry.checked]
             state = "waived" if state == "open" and entry["id"] in held else state
+            key = entry["id"] if entry["debt"] else (task.feature, entry["id"])  # A hotfix's debt is copied to a task.
             if version == sources.version or state in ("open", "waived"):
                 facts = (state, entry["severity"], prose(entry["settled"]), bool(entry["debt"]))
-                found[task.feature, entry["id"]] = Finding(entry["id"], task.feature, prose(entry.text), *facts)
+                found[key] = Finding(entry["id"], task.feature, prose(entry.text), *facts)
     return sorted(found.values(), key=lambda finding: _ORDER.index(finding.state))
 
 

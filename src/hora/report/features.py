@@ -54,6 +54,7 @@ class Row:
     id: str
     title: str
     depends: tuple[str, ...]
+    unverified: list[str]  # Features that it rests on, and that the spec only lists.
     state: str  # `accepted`, `building`, `new`, or the state of the checkpoint that holds it up.
     says: str
     checks: list[Check]
@@ -176,6 +177,7 @@ def rows(sources: Sources) -> list[Row]:
                 feature.id,
                 masked(feature.title),
                 () if feature.id == SWEEP else feature.depends,
+                standing.unverified(feature.id),
                 state,
                 says + (f" in {version}" if version != sources.version else ""),
                 checks,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hora.report.features import Row
 
-WIDTH, HEIGHT, _ACROSS, _DOWN = 208, 60, 272, 76
+WIDTH, HEIGHT, _ACROSS, _DOWN = 176, 56, 220, 76
 _DRAWN = 40  # With more features, lines only tangle, so the layers are listed.
 
 
@@ -13,7 +13,7 @@ _DRAWN = 40  # With more features, lines only tangle, so the layers are listed.
 class Graph:
     layers: list[list[Row]]  # Each feature is one layer after the last of its dependencies.
     places: dict[str, tuple[int, int]]  # Nothing if it is too large to draw.
-    lines: list[str]  # SVG paths.
+    lines: list[str]  # SVG paths. A dependency that follows from others has none.
     width: int
     height: int
 
@@ -49,5 +49,9 @@ def graph(rows: Sequence[Row]) -> Graph:
         layer.sort(key=wanted)
         top = (tallest - len(layer)) // 2
         places |= {row.id: (number * _ACROSS, (top + n) * _DOWN) for n, row in enumerate(layer)}
-    lines = [_line(places[name], places[row.id]) for row in rows for name in row.depends if name in places]
+    below, lines = dict[str, set[str]](), []
+    for row in rows:
+        implied = {further for name in row.depends for further in below.get(name, ())}
+        lines += [_line(places[name], places[row.id]) for name in row.depends if name in places.keys() - implied]
+        below[row.id] = {*implied, *row.depends}
     return Graph(layers, places, lines, (len(layers) - 1) * _ACROSS + WIDTH, tallest * _DOWN - 4)

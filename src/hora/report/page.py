@@ -42,7 +42,7 @@ def _facts(sources: Sources) -> dict[str, Any]:
     standing, spec, rows = sources.standing, sources.spec, features.rows(sources)
     own = {feature.id for feature in spec.features}
     calls = [call for name in (*standing.features, PROJECT) for call in standing.task(name).calls()]
-    earlier = earlier_spec(sources.store, spec.version)
+    earlier, whole = earlier_spec(sources.store, spec.version), standing.whole_spec
     return {
         "project": spec.project or sources.store.root.name,
         "version": spec.version,
@@ -50,6 +50,10 @@ def _facts(sources: Sources) -> dict[str, Any]:
         "tips": sources.tips,
         "verdict": verdict.verdict(sources),
         "rows": rows,
+        "listed": list(standing.listed.values()),
+        "hotfixes": [
+            (each.feature, words.prose(each.about.text), each.about["on"], each.outcome) for each in sources.hotfixes
+        ],
         "by_id": {row.id: row for row in rows},
         "features": [row for row in rows if row.id in own],
         "criteria": [proof for row in rows for proof in row.criteria],
@@ -67,8 +71,8 @@ def _facts(sources: Sources) -> dict[str, Any]:
         "replayed": sum(call["agent"] == "replay" for call in calls),
         "quality": quality.measures(sources),
         "earlier": earlier and earlier.version,
-        "changes": earlier and changes(earlier, spec),
-        "api_changes": api_changes(sources.store, earlier, spec) if earlier else [],
+        "changes": earlier and changes(earlier, whole),
+        "api_changes": api_changes(sources.store, earlier, whole) if earlier else [],
         "operations": sum(len(feature.operations) for feature in spec.features),
     }
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from hora.base.cycles import tangles
 from hora.records.quality import Figures, Quality, read_quality
@@ -44,7 +45,12 @@ def _owners(sources: Sources, name: str) -> dict[str, str]:
 
 
 def measures(sources: Sources) -> Measures:
-    repositories, owned, between, traced = [], defaultdict(list), defaultdict[str, set[str]](set), []
+    repositories, owned, between, traced = (
+        [],
+        defaultdict[str, dict[Path, Figures]](dict),
+        defaultdict[str, set[str]](set),
+        [],
+    )
     known = [feature.id for feature in sources.spec.features]
     for name, tip in sources.tips.items():
         record, owners = read_quality(sources.store, sources.standing.versions, name), _owners(sources, name)
@@ -54,7 +60,9 @@ def measures(sources: Sources) -> Measures:
         stale = bool(record and not tip.startswith(record.commit))
         repositories.append(Repository(name, record, stale, Totals(files), cycles))
         for file in (file for file in files if file.path in owners):
-            owned[owner := owners[file.path]].append(file)
+            owner, place = owners[file.path], sources.product.repos[name].path / file.path
+            if file.covered or place not in owned[owner]:  # Two parts may share one git repository.
+                owned[owner][place] = file
             between[owner] |= {owners[path] for path in file.imports or () if path in owners} - {owner}
-    features = {feature: Totals(owned[feature]) for feature in known if feature in owned}
+    features = {feature: Totals([*owned[feature].values()]) for feature in known if feature in owned}
     return Measures(repositories, features, {f: sorted(each) for f, each in between.items()}, tangles(between), traced)

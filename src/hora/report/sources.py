@@ -8,7 +8,8 @@ from hora.base.errors import HoraError
 from hora.flow import preflight
 from hora.flow.interview.draft import standing_of
 from hora.flow.run import Product
-from hora.flow.standing import SWEEP, WITHDRAWAL
+from hora.flow.standing import SWEEP, WITHDRAWAL, is_released
+from hora.records.hotfixes import hotfixes
 from hora.records.store import Store
 from hora.records.task import Task, unpack_commits
 from hora.repos.git import Repo
@@ -46,12 +47,16 @@ class Sources:
             origins, self.unusable = preflight.origins_of(self.standing), ""
         except HoraError as error:
             origins, self.unusable = {}, str(error).replace(f"{store.root}/", "")
-        self.product = product = Product(self.standing, origins, store.cache / "gates", 0)
-        remote = f"refs/remotes/origin/{product.release}"  # A fresh clone has only that.
-        self.tips = {
-            name: (repo.tip(product.release) or repo.resolve(remote)) if repo.exists else ""
-            for name, repo in product.repos.items()
-        }
+        self.product = Product(self.standing, origins, store.cache / "gates", 0)
+        self.released = is_released(store, self.version)
+        self.tips = {name: self._tip(repo) if repo.exists else "" for name, repo in self.product.repos.items()}
+        self.hotfixes = hotfixes(store)
+
+    def _tip(self, repo: Repo) -> str:
+        """A fresh clone has only the remote's branch, and a git host may delete that once it is merged."""
+        tags = (f"tags/accepted/{self.version}", f"tags/{self.version}") if self.released else ()
+        refs = (f"heads/{self.product.release}", f"remotes/origin/{self.product.release}", *tags)
+        return next(filter(None, (repo.resolve(f"refs/{ref}^{{commit}}") for ref in refs)), "")
 
     @cached_property
     def tasks(self) -> list[tuple[str, Task]]:

@@ -1,5 +1,6 @@
 """Can I ship, and what needs me? The answer is yes only if `hora release` would find no fault in the records."""
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,15 +9,17 @@ from typing import Literal
 from hora.base.errors import HoraError
 from hora.base.text import count
 from hora.flow.approval import unapproved
+from hora.flow.hotfix.owed import owed_debts
 from hora.flow.interview.draft import Draft
 from hora.flow.interview.numbering import misnumbering
 from hora.flow.interview.waiting import needs_interview, waiting_questions
-from hora.flow.standing import SWEEP, is_released
-from hora.flow.trunks import trunk_of
+from hora.flow.standing import SWEEP
+from hora.flow.trunks import trunk_of, trunk_tip
 from hora.flow.verify.frozen import frozen_gaps
 from hora.flow.verify.gap import Gap
 from hora.flow.verify.recorded import recorded_gaps
 from hora.records.dialogue import Dialogue
+from hora.records.landed import baseline_faults
 from hora.records.task import unpack_commits
 from hora.records.waivers import in_force, waivers
 from hora.report.sources import Sources, label
@@ -46,21 +49,24 @@ class Verdict:
     gaps: list[str]
     needs: list[Need]
     swept: str  # When, if the sweep stands.
+    released: bool
+    limits: list[str]  # What a yes does not cover.
 
 
 def _tips(sources: Sources) -> Iterator[Gap]:
     """The evidence is of commits, and says nothing of any others."""
-    product, released = sources.product, is_released(sources.store, sources.version)
+    product, released = sources.product, sources.released
     swept = unpack_commits(sources.standing.task(SWEEP).tick("18")["commits"])
     for name, tip in sources.tips.items():
         repo, trunk = product.repos[name], trunk_of(product, name)
         if not tip:
-            yield Gap(f"The repository {name} is not here, or has no branch {product.release}.")
+            how = f"is not here, or has no branch {product.release}" if trunk else "is not set up yet"
+            yield Gap(f"The repository {name} {how}.")
         elif not sources.standing.accepted(SWEEP):
             continue
         elif len(commit := swept.get(name, "")) < 12 or not tip.startswith(commit):
             yield Gap(f"{product.release} of {name} has moved since the sweep, so nothing proves it. Run `hora`.")
-        elif not released and (moved := trunk and repo.tip(trunk)) and not repo.contains(tip, moved):
+        elif not released and (moved := trunk_tip(product, name)) and not repo.contains(tip, moved):
             yield Gap(f"{trunk} of {name} has commits that the sweep has not seen. Run `hora`.")
 
 
@@ -75,7 +81,7 @@ def _scanned(sources: Sources) -> Iterator[Gap]:
 def _only_landings(sources: Sources, name: str) -> bool:
     """Whether all since the baseline is on record, so that the slow search for tampering would find nothing."""
     origin, since = sources.product.origins[name], sources.since_baseline(name)
-    if since is None or any((name, commit.id) not in sources.landings for commit in since):
+    if since is None or sources.hotfixes or any((name, commit.id) not in sources.landings for commit in since):
         return False
     known = {commit.id for commit in sources.history[name]} | {None}
     landed = (entry for _, task in sources.tasks for entry in task.history(stage="land", outcome="passed"))
@@ -100,7 +106,8 @@ def _gaps(sources: Sources) -> list[Gap]:
         return [Gap(f"The spec of {sources.version} is not finished. Run `hora`.")]
     held = in_force(sources.store)
     gaps = [Gap(f"The spec does not lint: {problem}") for problem in sources.spec.problems]
-    gaps += [Gap(text) for text in (sources.unusable, misnumbering(sources.store, sources.spec)) if text]
+    gaps += [Gap(text) for text in (sources.unusable, misnumbering(sources.store, sources.standing.whole_spec)) if text]
+    gaps += map(Gap, owed_debts(sources.store))
     gaps += [*_tips(sources), *recorded_gaps(sources.product, quick=True), *_scanned(sources)]
     if all(gap.id in held for gap in gaps):
         gaps += _tampering(sources)
@@ -148,13 +155,27 @@ def _in_short(gaps: list[Gap]) -> list[str]:
     return lines
 
 
+def _limits(sources: Sources, sweep: str) -> Iterator[str]:
+    for feature in sources.standing.listed:
+        yield f"#{feature} is only listed in the spec. Nothing verifies it."
+    for name in sources.tips:
+        if old := baseline_faults(sources.store, name):
+            yield f"{name} still has {count(len(old), 'fault')} that it came with, such as failing tests."
+    for name, said in re.findall(r"^- measured, (\S+)@\w+: (.* absent.*)$", sweep, re.MULTILINE):
+        yield f"In {name}, {html.unescape(said)}."
+    for hotfix in (hotfix for hotfix in sources.hotfixes if hotfix.outcome == "open"):
+        yield f"#{hotfix.feature} has begun, and has not landed: {prose(hotfix.about.text, 200)}"
+
+
 def verdict(sources: Sources) -> Verdict:
     gaps, record = _gaps(sources), sources.store.read(f"acceptance/{sources.version}/{SWEEP}.md")
     swept = re.findall(r"^Verdict: \*\*accepted\*\*, (.+)$", record, re.MULTILINE)[-1:]
     needs = list(_needs(sources, gaps))
     return Verdict(
-        "no" if gaps or needs else "released" if is_released(sources.store, sources.version) else "yes",
+        "no" if gaps or needs else "released" if sources.released else "yes",
         _in_short(gaps),
         needs,
         swept[0] if swept and sources.standing.accepted(SWEEP) else "",
+        sources.released,
+        list(_limits(sources, record.rpartition("\n## Run ")[2])),
     )

@@ -25,7 +25,7 @@ class Draft:
     def of(cls, standing: Standing) -> "Draft":
         """Unchanged, and with the spec that has been read already."""
         draft = cls(standing.store, standing.version)
-        draft.spec = standing.spec
+        draft.spec = standing.whole_spec
         return draft
 
     def text(self, file: str = "") -> str:
