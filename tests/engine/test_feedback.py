@@ -8,6 +8,7 @@ import pytest
 from fixture.agent import need
 
 from hora.base.errors import CheckFailed
+from hora.flow import preview
 from hora.flow import release as releasing
 from hora.flow.verify import verdict
 from hora.flow.verify.recorded import feedback_gaps
@@ -100,6 +101,7 @@ def test_after_a_release_wishes_become_the_next_versions_request(at):
     request = (project.root / "specs/1.1.0/request/feedback.md").read_text()
     assert "Notes get a date" in request and "Add a search" in request
     assert project.status()["interview"]
+    assert preview._latest_built(Store(project.root)).version == "1.0.0"
     project.write({"specs/1.1.0/spec.md": "# The next version\n"})
     assert [each["state"] for each in story(project)["versions"]] == ["accepted", "unchanged"]
 
