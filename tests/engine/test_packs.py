@@ -76,6 +76,10 @@ def test_naming_its_origin_in_the_spec_is_enough(site, tmp_path):
     assert "[origins.plain]" in project.repo.git("show", f"HEAD:{HANDBOOK}")
     assert (root / ".claude/skills/tiny-handlers/SKILL.md").exists() and "notes/00-contract-1" in orders.read_text()
     assert "Measured at" in (root / ".hora/tree/backend.md").read_text()
+    (root / ".hora/skills.md").unlink()
+    project.run(phases=["plan"])
+    [offer] = [order.task for order in project.agent.orders if "skills" in order.key]
+    assert "tiny-handlers" in offer and "fastapi-database" not in offer
 
 
 @pytest.mark.full

@@ -84,7 +84,7 @@ async def _go_on(run: Run, desk: Desk, phases: Collection[Phase]) -> None:
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return
     works = {name: stage.work for name, stage in STAGES.items()}
-    run.skills = await match_skills(desk, "building", works, _stack(run))
+    run.skills = await match_skills(desk, "building", works, _stack(run), [r.origin for r in run.spec.repositories])
     call_in_debts(run, desk)
     unplanned = await plan(run, desk, building="build" in phases and run.settings.lanes > 1)
     features = [feature.id for feature in run.spec.features] if "build" in phases else []

@@ -1,7 +1,7 @@
 """Matching skills to kinds of work: a model chooses once for each set of skills, and the choice is recorded."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from hora.agents.reports import Digest, SkillChoices
@@ -12,6 +12,7 @@ from hora.flow.run import Event, Rejected
 from hora.flow.standing import PROJECT
 from hora.records.page import Entry, Page, comment
 from hora.records.task import Task
+from hora.stack.offers import unused_skills
 from hora.stack.skills import Skill, read_skills
 
 LONG_SKILL = 8000
@@ -70,11 +71,15 @@ async def _text(desk: Desk, task: Task, skill: Skill) -> str:
 
 
 async def match_skills(
-    desk: Desk, name: str, works: Mapping[str, str], stack: str = ""
+    desk: Desk, name: str, works: Mapping[str, str], stack: str = "", origins: Collection[str] = ()
 ) -> dict[str, list[tuple[str, str]]]:
-    """For each kind of work, the names and texts of its skills. `name` is the phase that does the work."""
+    """For each kind of work, the names and texts of its skills. `name` is the phase that does the work.
+
+    Once the `origins` in use are known, the skills of other stacks are not offered.
+    """
     store, task = desk.store, Task(desk.store, desk.version, PROJECT)
-    skills = {key: skill for key, skill in read_skills(store.root).items() if not key.startswith("hora")}
+    unused = unused_skills(store.root, origins) if origins else set()
+    skills = {key: s for key, s in read_skills(store.root).items() if not key.startswith("hora") and key not in unused}
     page = Page(store.read(_RECORD) or "# Skills for each kind of work\n")
     part = page.part(name.title())
     basis = digest(*(f"{skill.name} {skill.description}" for skill in skills.values()), *works, *works.values())
