@@ -128,7 +128,7 @@ async def run_stage(lane: Lane, step: Step, stage: Stage, on_pass: Callable[[], 
     started, before, failure = time.monotonic(), history(), ""
     passed = [entry for entry in before if entry["outcome"] == "passed"]
     done_before = stage.lazy or passed or (step.feature == SWEEP and stage.role == "implementer")
-    done_before = done_before or bool(stage.gates and step.key in task.claims)
+    done_before = done_before or stage.lazy_if(lane.feature) or bool(stage.gates and step.key in task.claims)
     measurable = step.number and stage.role != "reviewer" and stage.only_if not in ("unproven", "redraft")
     if before and before[-1]["outcome"] in ("failed", "asked"):
         failure = read_text(detail) if detail.exists() else before[-1].text

@@ -23,6 +23,7 @@ class Stage:
     gates: tuple[str, ...] = ()
     judge: str = ""  # The function in `judges` that reads the report.
     lazy: bool = False  # The gates run first, and a worker is called only if they fail.
+    lazy_if: Callable[[Feature], bool] = lambda _: False
     units: Literal["", "operations", "screens"] = ""
     only_if: Literal["", "criteria", "use cases", "unproven", "redraft"] = ""
 
@@ -55,6 +56,10 @@ class Checkpoint:
     otherwise: str = ""  # Why it does not apply.
     reads: Literal["", "all", "use_cases", "api", "screens", "criteria"] = ""  # The part of the spec that reopens it.
     tells: tuple[int, ...] = ()  # Later checkpoints whose workers must also hear why it was sent back.
+
+
+def _only_tables(feature: Feature) -> bool:
+    return bool(feature.tables and not feature.operations and not feature.jobs)
 
 
 _NO_SCREEN, _NO_CALL = "no screen is declared", "no screen calls an operation"
@@ -94,7 +99,8 @@ CHECKPOINTS = (
                applies=lambda s: s.feature.operations, otherwise="no operation is declared", stages=(
         Stage("stub", "implementer", "Backend: the stub API", ("stub",), lazy=True),
     )),
-    Checkpoint(5, "Modules", "backend", (4,), stages=(
+    Checkpoint(5, "Modules", "backend", (4,),
+               applies=lambda s: not _only_tables(s.feature), otherwise="only tables are declared", stages=(
         Stage("modules", "implementer", "Backend: the modules that operations rest on, with unit tests",
               ("tests", "lint"), "inventory", units="operations"),
     )),
@@ -104,7 +110,7 @@ CHECKPOINTS = (
         Stage("tests", "test-writer", "Backend: writing the tests of acceptance criteria",
               ("seen_to_fail.fails_on_stub", "blind", "lint"), only_if="criteria"),
         Stage("api", "implementer", "Backend: implementing operations, with their sign-in and authorisation",
-              ("tests", "criteria", "contract", "blind", "lint"), units="operations"),
+              ("tests", "criteria", "contract", "blind", "lint"), units="operations", lazy_if=_only_tables),
         _BREAKS,
     )),
     Checkpoint(7, "Worker", "backend", (6,),

@@ -98,6 +98,12 @@ def _ask_about_gaps(hearing: Hearing[reports.Review], question: str) -> int:
         (f"{question} {one_line(items[j.id], 110)}", f"{items[j.id]}\n\n{j.reason}") for j in judgements if not j.holds
     ]
     gaps += [(finding.title, finding.detail) for finding in hearing.report.findings if finding.severity != "low"]
+    # What the reviewer made of an unclear passage goes to the feature's workers, and stays on record for the person.
+    task, key = hearing.lane.task, hearing.step.key
+    for earlier in (entry for entry in task.findings() if entry["reading"] == key):
+        earlier.update(True, settled="the spec was read again")
+    for note in (finding for finding in hearing.report.findings if finding.severity == "low"):
+        task.add_finding(f"{note.title.rstrip('.')}. {note.detail}", False, severity="low", reading=key)
     for title, detail in gaps:
         post_question(hearing.lane, "requirement", title, detail)
     if gaps:

@@ -165,6 +165,7 @@ async def commission(
                 if q.feature == feature.id and q.answer and q.category != "environment"
             ],
             "findings": [] if stage.role == "reviewer" else lane.task.open_findings(),
+            "readings": [f for f in lane.task.findings() if f["reading"] and f.checked is None and step.number != 1],
             "waivers": [finding for finding in lane.task.findings() if finding["waived by"]],
             "review": review_items(lane, step, stage),
             "unproven": lane.unproven(repository) if stage.only_if == "unproven" else (),
