@@ -56,6 +56,11 @@ def _row(name: str, feature: dict[str, Any], width: int) -> None:
 
 
 def show_status(facts: dict[str, Any]) -> None:
+    if facts.get("adopting"):
+        say((facts["version"], "bold"), ": the adopted code's handbook is not approved yet")
+        _questions(facts)
+        say("\n", "Answer with `hora answer`." if facts["questions"] else "`hora` goes on from here.")
+        return
     if interview := facts.get("interview"):
         say((f"{facts['project']} {facts['version']}".strip(), "bold"), ": the spec is being written\n")
         for stage in interview["stages"]:
@@ -120,6 +125,8 @@ def _advice(facts: dict[str, Any]) -> str:
         return "Answer with `hora answer`."
     if facts.get("revisions"):
         return f"The answer to {', '.join(facts['revisions'])} is not in the spec yet. `hora` goes on from here."
+    if facts["sweep"]["accepted"] and not facts["served"]:
+        return f"Version {facts['version']} is accepted. Ship it with `hora release`."
     if facts["sweep"]["accepted"]:
         return f"Version {facts['version']} is accepted. Try it with `hora preview`, and ship it with `hora release`."
     return "`hora` goes on from here."

@@ -32,7 +32,7 @@ def _conduct(root: Path, options: Options, phases: Collection[Phase], person: Pe
         if not (facts := keep_status(root))["interview"]:
             show_status(facts)
 
-    done = "Every feature is accepted, and so is the version. Try it with `hora preview`."
+    done = "Every feature is accepted, and so is the version. `hora status` says what is next."
     if alone := set(phases) == {"spec"}:
         done = "The spec is approved. `hora` builds it."
 

@@ -58,6 +58,8 @@ class Options:
 
 
 def _stack(run: Run) -> str:
+    if all(origin.kind == "code" for origin in run.origins.values()):
+        return "only code with no HTTP API and no screens, such as a library or a command, which `Backend` stands for"
     speaks = "GraphQL" if any(origin.graphql for origin in run.origins.values()) else "no GraphQL"
     return f"the origins {', '.join(each.origin for each in run.spec.repositories)}, and {speaks}"
 

@@ -26,6 +26,7 @@ class Landed:
     fragments: dict[str, Document]
     promises: dict[str, Promise]
     tests: dict[str, list[str]]
+    baseline: dict[str, list[str]]
 
     @classmethod
     def now(cls, run: Product) -> "Landed":
@@ -38,7 +39,8 @@ class Landed:
             for feature in standing.features.values()
             if standing.accepted(feature.id)
         }
-        return cls(run.tips(), fragments, promises, {name: accepted_tests(run.store, name) for name in run.repos})
+        tests = {name: accepted_tests(run.store, name) for name in run.repos}
+        return cls(run.tips(), fragments, promises, tests, {name: baseline_faults(run.store, name) for name in tests})
 
     def scope(self, run: Product, own: Promise | None = None, retired: frozenset[str] = frozenset()) -> Scope:
         features = run.standing.features
@@ -52,7 +54,7 @@ class Landed:
             whole=True,
             accepted_tests={name: still_owed(names, live, set(retired)) for name, names in self.tests.items()},
             waived=frozenset(in_force(run.store)),
-            baseline={name: baseline_faults(run.store, name) for name in run.repos},
+            baseline=self.baseline,
         )
 
 

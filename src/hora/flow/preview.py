@@ -68,6 +68,8 @@ def previewing(store: Store, port: int) -> Iterator[Preview]:
     standing = _latest_built(store)
     origins = preflight.origins_of(standing)
     product = Product(standing, origins, store.cache / "preview", 1)
+    if not (standing.backend or standing.frontends):
+        raise HoraError(f"This code has no server to start. To try it, check out its branch {product.release}.")
     if not all((tips := product.tips()).values()):
         raise HoraError("There is nothing to preview yet. Run `hora` first.")
 

@@ -75,6 +75,7 @@ def status(standing: Standing) -> dict[str, Any]:
         "features": features,
         "inventoried": [{"id": f.id, "title": f.title, "accepted": False} for f in standing.listed.values()],
         "sweep": sweep,
+        "served": bool(standing.backend or standing.frontends),
         "waivers": waiver_facts(waivers(standing.store).values()),
         "questions": open_questions(standing),
         "spending": spending([call for name in (*standing.features, PROJECT) for call in standing.task(name).calls()]),

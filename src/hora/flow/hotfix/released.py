@@ -22,7 +22,7 @@ from hora.spec.model import Feature
 from hora.spec.resolve import load, versions
 
 _DELTA = ("added", "retired")
-_AS_RELEASED = ("tasks/", "tests/", "contracts/", "trespasses/")
+_AS_RELEASED = ("tasks/", "tests/", "baseline/", "contracts/", "trespasses/")
 
 
 def last_released(store: Store) -> str:

@@ -8,6 +8,7 @@ from hora.flow.interview.stages import STAGES
 from hora.flow.interview.waiting import needs_interview, waiting_questions
 from hora.flow.standing import Standing, open_version
 from hora.flow.status import status
+from hora.records.adoption import Adoption
 from hora.records.approvals import Approvals
 from hora.records.dialogue import Dialogue
 from hora.records.store import Store
@@ -22,6 +23,7 @@ def full_status(store: Store) -> dict[str, Any]:
         "proposals": sum(not proposal.outcome for proposal in dialogue.proposals),
     }
     return facts | {
+        "adopting": Adoption.read(store).pending,
         "interview": interview if needs_interview(store, version) else None,
         "unapproved": [section.title for section in unapproved(draft)],
         "questions": [*(each for each in asked if each["id"] not in dialogue.answers), *waiting_questions(dialogue)],
