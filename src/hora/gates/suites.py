@@ -1,5 +1,6 @@
 """Running a repository's two suites of tests, in the surroundings that each needs."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -64,7 +65,8 @@ def run_suite(
                 raise process.failure(f"exited with {process.code}, though its report has no failure")
             # A test that backs a criterion or a use case is never excused.
             new, excused = sift(site, checkout, suite, (c for c in read if c.outcome != "passed" and not c.ids), _key)
-            read = [*(case for case in read if case.ids or (case.outcome == "passed" and not select)), *new]
+            # A command may ignore the selection, and the other tests that pass are then of no interest.
+            read = [*(c for c in read if c.ids or (c.outcome == "passed" and re.search(select, c.name))), *new]
             cases = [case for case in read if not case.ids or not site.scope.not_due.issuperset(case.ids)]
     except Fault as fault:
         if cases is None:
