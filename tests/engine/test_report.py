@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from importlib.resources import files
 
 import pytest
+from engine import test_adoption as adoption
 from fixture import specs
 from fixture.agent import finding, need
 from fixture.hotfixing import SENTENCE, hotfix
@@ -214,6 +215,16 @@ def test_a_yes_says_what_it_does_not_cover(at):
     assert "Yes, with reservations" in verdict
     assert "#old is only listed in the spec" in verdict and "backend still has 1 fault" in verdict
     assert "It rests on #old, which nothing verifies." in said(project, "features")
+
+
+@pytest.mark.full
+def test_adopted_code_ships_with_its_reservations(tmp_path):
+    project = adoption.library(tmp_path, adoption.feature("shout", "words"))
+    project.run()
+    verdict = said(project, "verdict")
+    assert "Yes, with reservations" in verdict
+    assert "In words, a linter is absent." in verdict and "words still has" in verdict
+    assert {proof.state for proof in row(project, "shout").criteria} == {"measured"}
 
 
 # What it gives away.

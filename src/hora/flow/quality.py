@@ -75,8 +75,13 @@ def _complexity(repo: Repo, files: Sequence[Figures]) -> None:
                 file.worst = one_line(functions[0].name, 80) if functions else ""
 
 
-async def _coverage(run: Run, scope: Scope, commits: Mapping[str, str], name: str) -> dict[str, list[int]] | str:
+async def _coverage(lane: Lane, scope: Scope, commits: Mapping[str, str], name: str) -> dict[str, list[int]] | str:
     """The figures, or why there are none. It runs alone, so that it cannot disturb a gate."""
+    run = lane.run
+    if "coverage" not in run.origins[name].commands:
+        return "the handbook has no `coverage` command"
+    if lane.feature.id != SWEEP:
+        return "it is measured at the sweep"
     try:
         async with run.lab.bench(commits) as bench:
             verdicts = await run.lab.measure(bench, scope, [("quality.coverage", name)])
@@ -90,35 +95,41 @@ async def _coverage(run: Run, scope: Scope, commits: Mapping[str, str], name: st
     return covered
 
 
+def _files(run: Run, name: str, commit: str) -> list[Figures]:
+    """The product's files with their complexity, which is worked out only for those that have changed."""
+    repo, origins = run.repos[name], [run.origins[twin] for twin in run.twins(name)]
+    last = read_quality(run.store, run.standing.versions, name)
+    known = {(file.path, file.blob): file for file in last.files} if last else {}
+    files = [
+        known.get((path, meta[7:19])) or Figures(path, meta[7:19])
+        for path, meta in repo.files(commit).items()
+        if meta.startswith("100") and not any(origin.holds(path, *_NOT_PRODUCT) for origin in origins)
+    ]
+    _complexity(repo, [file for file in files if (file.path, file.blob) not in known])
+    return files
+
+
+def _quality(run: Run, name: str, commit: str, graph: Graph | None, coverage: Mapping[str, list[int]] | str) -> Quality:
+    files = {file.path: file for file in _files(run, name, commit)}
+    covered, unmeasured = ({}, {"coverage": coverage}) if isinstance(coverage, str) else (coverage, {})
+    if graph is None:
+        unmeasured["imports"] = "the handbook has no `imports` command"
+    elif files.keys().isdisjoint(graph):
+        unmeasured["imports"] = "the `imports` command names no file of the product"
+    for file in files.values():
+        file.covered, file.imports = covered.get(file.path), None
+    for path, imported in (graph or {}).items():
+        files.setdefault(path, Figures(path, "")).imports = sorted(imported)  # A cycle may cross a generated file.
+    measured = [f for f in files.values() if any(figure is not None for figure in (f.lines, f.covered, f.imports))]
+    return Quality(commit[:12], unmeasured, measured)
+
+
 async def quality_records(
     lane: Lane, scope: Scope, verdicts: Sequence[Verdict], commits: Mapping[str, str]
 ) -> dict[str, str]:
     """The text of each repository's record, by its name."""
     run, records = lane.run, {}
     for name, commit in commits.items():
-        origin, repo, graph = run.origins[name], run.repos[name], _graph(verdicts, name)
-        unmeasured = {
-            c: f"the handbook has no `{c}` command" for c in ("coverage", "imports") if c not in origin.commands
-        }
-        covered: dict[str, list[int]] = {}
-        if "coverage" not in unmeasured:
-            swept = lane.feature.id == SWEEP
-            found = await _coverage(run, scope, commits, name) if swept else "it is measured at the sweep"
-            covered, unmeasured = (
-                ({}, unmeasured | {"coverage": found}) if isinstance(found, str) else (found, unmeasured)
-            )
-        last = read_quality(run.store, run.standing.versions, name)
-        known = {(file.path, file.blob): file for file in last.files} if last else {}
-        files = [
-            known.get((path, meta[7:19])) or Figures(path, meta[7:19])
-            for path, meta in repo.files(commit).items()
-            if meta.startswith("100")
-            and not any(run.origins[twin].holds(path, *_NOT_PRODUCT) for twin in run.twins(name))
-        ]
-        _complexity(repo, [file for file in files if (file.path, file.blob) not in known])
-        for file in files:
-            file.covered = covered.get(file.path)
-            file.imports = sorted(graph[file.path]) if graph and file.path in graph else None
-        measured = [f for f in files if any(figure is not None for figure in (f.lines, f.covered, f.imports))]
-        records[quality_record(run.spec.version, name)] = str(Quality(commit[:12], unmeasured, measured))
+        quality = _quality(run, name, commit, _graph(verdicts, name), await _coverage(lane, scope, commits, name))
+        records[quality_record(run.spec.version, name)] = str(quality)
     return records

@@ -5,11 +5,12 @@ import gc
 import hashlib
 import re
 from datetime import UTC, datetime
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from hora.base.errors import HoraError
@@ -77,7 +78,8 @@ def _facts(sources: Sources) -> dict[str, Any]:
     }
 
 
-def render(store: Store) -> str:
+@cache
+def _template() -> Template:
     templates = Environment(
         loader=PackageLoader("hora.report"),
         autoescape=True,
@@ -94,7 +96,11 @@ def render(store: Store) -> str:
     )
     allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     own = {"mark": Markup(_MARK), "style": Markup(style), "script": Markup(script), "allowed": allowed}
-    return plain(templates.get_template("page.html").render(_facts(Sources(store)) | own))
+    return templates.get_template("page.html", globals=own)
+
+
+def render(store: Store) -> str:
+    return plain(_template().render(_facts(Sources(store))))
 
 
 def _require_free(store: Store, path: Path) -> None:

@@ -14,7 +14,7 @@ COMPLEX = 10  # McCabe's limit for one function.
 
 class Totals:
     def __init__(self, files: Sequence[Figures]) -> None:
-        self.files, self.lines = len(files), sum(file.lines or 0 for file in files)
+        self.files, self.lines = sum(file.lines is not None for file in files), sum(file.lines or 0 for file in files)
         self.ran, self.runnable = (sum(file.covered[n] for file in files if file.covered) for n in (0, 1))
         self.functions = sorted(each for file in files for each in file.functions or ())
         self.complex = sum(each > COMPLEX for each in self.functions)
