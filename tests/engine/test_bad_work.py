@@ -348,6 +348,8 @@ def test_a_feature_of_tables_alone_passes_3_once_they_are_written(at):
     project.run("archive/3", lanes=1)
     assert "archive/03-schemas-2" in project.keys
     assert "names the table old_texts" in project.order("archive/03-schemas-2").task
+    project.run("archive/5", lanes=1)
+    assert project.task("archive").state("5") == "not-applicable"
 
 
 def test_an_accepted_live_test_must_still_run_at_a_later_landing(at):

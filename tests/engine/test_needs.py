@@ -175,3 +175,11 @@ def test_the_budget_holds_across_restarts(at):
     with pytest.raises(Paused, match="budget"):
         project.run(budget=0.02)
     assert not project.keys
+
+
+def test_a_reviewers_reading_of_the_spec_reaches_the_workers_and_blocks_nothing(at):
+    project = at("new")
+    project.on("notes/01-confirm-1", report=finding("Blank means only spaces too", "low"))
+    project.run("notes/3")
+    assert "Blank means only spaces too" in project.order("notes/03-schemas-1").task
+    assert [entry.checked for entry in project.task().findings()] == [None]

@@ -95,8 +95,12 @@ async def plan_feature(lane: Lane) -> None:
         )
 
 
+def _begun(standing: Standing, feature: str) -> bool:
+    return any(standing.task(feature).tick(step.key).fields for step in standing.steps(feature) if step.number > 2)
+
+
 async def plan(run: Run, desk: Desk, *, building: bool = False) -> set[str]:
-    """Returns the features that are left for the build to plan as it goes: those with no evidence to reconcile."""
+    """Returns the features that are left for the build to plan as it goes: those that it has not begun."""
     standing = run.standing
     features = [name for name in standing.features if name not in standing.inherited]
     for question in standing.questions.open():
@@ -112,8 +116,7 @@ async def plan(run: Run, desk: Desk, *, building: bool = False) -> set[str]:
     _write_glossary(standing)
     pass_on_debts(standing)
     open_withdrawal(run, desk)
-    fresh = (name for name in features if not any(standing.task(name).tick(s.key).fields for s in standing.steps(name)))
-    left = set(fresh) if building else set()
+    left = {name for name in features if building and not _begun(standing, name)}
     parked, jobs = standing.parked(), dict[str, asyncio.Task[None]]()
 
     async def after_dependencies(name: str) -> None:
@@ -122,11 +125,11 @@ async def plan(run: Run, desk: Desk, *, building: bool = False) -> set[str]:
             *(jobs[each] for each in standing.features[name].depends if each in jobs and name != SWEEP)
         )
         with suppress(Parked):
-            if name not in parked:
+            if name not in parked and name not in left:
                 await plan_feature(Lane(run, desk, name))
         reconcile(run, desk, name)
 
-    jobs |= {name: asyncio.create_task(after_dependencies(name)) for name in features if name not in left}
+    jobs |= {name: asyncio.create_task(after_dependencies(name)) for name in features}
     for outcome in await asyncio.gather(*jobs.values(), return_exceptions=True):
         if isinstance(outcome, BaseException):
             raise outcome
