@@ -364,3 +364,32 @@ def test_new_and_older_projects_get_the_editor_skill(tmp_path):
     assert settings["model"] == "mine" and "Bash(*hora hotfix*)" in settings["permissions"]["ask"]
     assert all((tmp_path / place / "SKILL.md").exists() for place in places)
     assert not project.repo.git("status", "--porcelain")
+
+
+@full
+def test_the_patch_version_that_a_refusal_offers_is_built_while_the_next_is_parked(released):
+    project, unit = released, "def test_of_the_next_version(call):\n    assert call\n"
+    project.on("tags/05-modules-*", write={"tests/unit/tags.py": unit})
+    project.write({"specs/1.1.0/spec.md": "\n\n".join(map(specs.feature, ("tags", "pins"))) + "\n"})
+    project.approve()
+    project.run("pins/5", lanes=1)
+    lane, accepted = project.backend.tip("feature/pins"), project.root / ".hora/tests/backend.txt"
+
+    notes = specs.feature("notes", job=True, private=True).replace("for good", "for ever")
+    project.write({"specs/1.0.1/spec.md": notes + "\n"})
+    project.approve()
+    project.run()
+    assert project.backend.tip("parked/1.1.0/feature/pins") == lane and "next_version" not in accepted.read_text()
+    release(Store(project.root))
+    assert not project.show("app/tags.py", trunk(project))
+
+    project.run(phases=["setup"])
+    assert project.backend.tip("feature/pins") == lane and "next_version" in accepted.read_text()
+    project.run()
+    assert project.accepted() == ["notes", "tags", "pins", "_sweep"] and not gaps(project)
+
+
+def test_status_shows_a_hotfix_that_is_under_way(released):
+    assert "Version 1.0.0 is released" in released.hora("status").stdout
+    command.begin(released.root, SENTENCE, "A person", "typed")
+    assert f"#hotfix-1 is under way: {SENTENCE}" in released.hora("status").stdout
