@@ -66,6 +66,7 @@ def show_status(facts: dict[str, Any]) -> None:
         for stage in interview["stages"]:
             mark, style = MARKS[stage["state"]]
             say("  ", (mark, style), f" {stage['title']}")
+        _hotfixes(facts)
         _questions(facts)
         sections = f"{count(interview['proposals'], 'section')} to approve. " if interview["proposals"] else ""
         say(f"\n{sections}`hora` goes on from here.")
@@ -92,9 +93,18 @@ def show_status(facts: dict[str, Any]) -> None:
     for name, feature in rows:
         for finding in feature["findings"]:
             say("\n", (f"Finding {finding['id']}", "yellow"), f" in {name}: {one_line(finding['text'], 300)}")
+    _hotfixes(facts)
     show_waivers(facts["waivers"])
     _questions(facts)
     say("\n", _advice(facts))
+
+
+def _hotfixes(facts: dict[str, Any]) -> None:
+    for hotfix in (each for each in facts["hotfixes"] if each["state"] == "open" or each["debts"]):
+        state = "is under way" if hotfix["state"] == "open" else "has landed"
+        say("\n", (f"#{hotfix['id']} {state}", "yellow"), f": {one_line(hotfix['fixed_means'], 300)}")
+        for debt in hotfix["debts"]:
+            say(f"  Debt {debt['id']}: #{debt['feature']} must pass checkpoint 18 again")
 
 
 def show_waivers(waivers: list[dict[str, Any]]) -> None:
@@ -115,6 +125,8 @@ def _questions(facts: dict[str, Any]) -> None:
 
 
 def _advice(facts: dict[str, Any]) -> str:
+    if any(hotfix["state"] == "open" for hotfix in facts["hotfixes"]):
+        return "`hora hotfix` goes on with the hotfix."
     if facts["problems"]:
         return f"The spec has {count(len(facts['problems']), 'problem')}. `hora spec check` lists them."
     if facts["prose_handbook"]:
@@ -127,6 +139,10 @@ def _advice(facts: dict[str, Any]) -> str:
         return f"The answer to {', '.join(facts['revisions'])} is not in the spec yet. `hora` goes on from here."
     if facts["sweep"]["accepted"] and not facts["served"]:
         return f"Version {facts['version']} is accepted. Ship it with `hora release`."
+    if any(hotfix["debts"] for hotfix in facts["hotfixes"]):
+        return "`hora` goes on from here, and pays the debt."
+    if facts["sweep"]["accepted"] and facts["released"]:
+        return f"Version {facts['version']} is released. Start the next with a new folder in specs/."
     if facts["sweep"]["accepted"]:
         return f"Version {facts['version']} is accepted. Try it with `hora preview`, and ship it with `hora release`."
     return "`hora` goes on from here."

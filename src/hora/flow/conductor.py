@@ -31,6 +31,7 @@ from hora.flow.interview.recorded import RecordedPerson
 from hora.flow.interview.revisions import revise
 from hora.flow.interview.waiting import needs_interview
 from hora.flow.matching import match_skills
+from hora.flow.parking import take_turns
 from hora.flow.person import Person
 from hora.flow.plan import plan
 from hora.flow.run import Event, Run, Session
@@ -83,6 +84,7 @@ async def _go_on(run: Run, desk: Desk, phases: Collection[Phase]) -> None:
     for failure in fetch_trunks(run, required=False) if is_protected(run) else ():
         run.tell(Event("note", failure))
     follow_trunks(run)
+    take_turns(run)
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return
     works = {name: stage.work for name, stage in STAGES.items()}

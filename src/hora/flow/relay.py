@@ -62,10 +62,11 @@ def _start(store: Store, options: Sequence[str]) -> subprocess.Popen[bytes]:
     return engine
 
 
-def make_way(store: Store) -> None:
+def make_way(store: Store, *, dropping: bool = False) -> None:
     """Stops the engine that /hora left in the background, for a hotfix. Its orders and leases stay as they are."""
     path, deadline = store.cache / "mailbox/engine.json", time.monotonic() + WAIT_SECONDS
-    if path.exists() and json.loads(read_text(path)) == {"pid": (engine := store.holder()), "hotfix": False}:
+    started, engine = json.loads(read_text(path)) if path.exists() else {}, store.holder()
+    if started.get("pid") == engine and (dropping or not started["hotfix"]):
         with suppress(ProcessLookupError):
             os.kill(engine, signal.SIGINT)
         while store.holder() == engine and time.monotonic() < deadline:

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from hora.flow.checkpoints import CHECKPOINTS
-from hora.flow.standing import PROJECT, SWEEP, Standing, Step
+from hora.flow.hotfix.owed import hotfix_facts
+from hora.flow.standing import PROJECT, SWEEP, Standing, Step, is_released
 from hora.records.page import Entry
 from hora.records.task import State
 from hora.records.waivers import Waiver, waivers
@@ -75,6 +76,8 @@ def status(standing: Standing) -> dict[str, Any]:
         "features": features,
         "inventoried": [{"id": f.id, "title": f.title, "accepted": False} for f in standing.listed.values()],
         "sweep": sweep,
+        "released": is_released(standing.store, standing.version),
+        "hotfixes": hotfix_facts(standing.store),
         "served": bool(standing.backend or standing.frontends),
         "waivers": waiver_facts(waivers(standing.store).values()),
         "questions": open_questions(standing),

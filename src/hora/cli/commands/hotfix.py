@@ -43,7 +43,7 @@ def hotfix(sentence: str | None, answer: str | None, drop: bool, push: bool, rel
         raise click.UsageError("Give a sentence, --answer or --drop, but only one of them.")
     store, given = options.store(), options.given(**chosen)
     root, person, how = store.root, terminal(store), "relayed" if relayed else "typed"
-    make_way(store)
+    make_way(store, dropping=drop)
     if drop:
         say(command.drop(root, person.name))
         return

@@ -35,6 +35,7 @@ from hora.records.hotfixes import FOLDER, Hotfix, hotfixes
 from hora.records.questions import Question, Questions
 from hora.records.store import Store
 from hora.repos.git import Repo
+from hora.spec.names import version_order
 from hora.spec.resolve import load, versions
 
 _LONGEST = 600
@@ -120,13 +121,14 @@ def _refuse(lane: HotfixLane, reason: str) -> NoReturn:
     store.commit(f"Refuse #{hotfix.feature}")
     lane.desk.withdraw(f"{hotfix.feature}.")
     clear_branches(lane)
-    major, minor, patch = released.split(".")[:3]
-    later = [version for version in versions(store.root) if version not in lane.run.standing.versions]
+    major, minor, patch = version_order(released)[:3]
+    offered = f"{major}.{minor}.{patch + 1}"
+    later = [each for each in versions(store.root) if each not in (*lane.run.standing.versions, offered)]
     raise CheckFailed(
         f"#{hotfix.feature} is refused, and the trunks are as they were. {reason}\n"
-        f"Make it a patch version instead: describe it in specs/{major}.{minor}.{int(patch) + 1}/request/, and run "
-        f"`hora`.{f' It is built before {later[0]}.' if later else ''} If the contract changes, `hora spec diff` names "
-        "the number that the version needs."
+        f"Make it a patch version instead: describe it in specs/{offered}/request/, and run `hora`. "
+        + (f"It is built before {later[0]}, whose work is kept. " if later else "")
+        + "If the contract changes, `hora spec diff` names the number that the version needs."
     )
 
 

@@ -49,7 +49,7 @@ def _in_files(lane: HotfixLane, name: str, commit: str) -> Iterator[str]:
     for path, status in repo.changes(base, commit).items():
         if origin.holds(path, "dependencies"):
             yield f"It changes the dependencies, in {name}/{path}."
-        elif origin.kind == "backend" and _MIGRATION.search(path) and not origin.holds(path, "tests", "runner"):
+        elif origin.kind != "frontend" and _MIGRATION.search(path) and not origin.holds(path, "tests", "runner"):
             if status != "A":
                 yield f"It rewrites {name}/{path}, which belongs to migrations that have been applied."
             elif found := _DESTROYS.search(_forward_part(repo.git("show", f"{commit}:{path}"))):
@@ -85,6 +85,8 @@ async def require_limits(lane: HotfixLane, commits: Mapping[str, str]) -> None:
 
 def why_audit(lane: HotfixLane) -> str:
     """Any sign of authorisation is enough: a needless audit costs one call."""
+    if lane.hotfix.history(step="4"):
+        return "an earlier form of the fix was"
     if lane.hotfix.about["authorisation"]:
         return "admission found that it touches authorisation"
     for name, origin in lane.run.origins.items():
