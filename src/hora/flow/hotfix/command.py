@@ -121,7 +121,7 @@ def _refuse(lane: HotfixLane, reason: str) -> NoReturn:
     store.commit(f"Refuse #{hotfix.feature}")
     lane.desk.withdraw(f"{hotfix.feature}.")
     clear_branches(lane)
-    major, minor, patch = version_order(released)[:3]
+    major, minor, patch = version_order(released)[0]
     offered = f"{major}.{minor}.{patch + 1}"
     later = [each for each in versions(store.root) if each not in (*lane.run.standing.versions, offered)]
     raise CheckFailed(
