@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from fixture.adopted import LIBRARY, PYTHON, WORDS, adopted, existing, feature, origin, spec
+from fixture.project import HANDBOOK as STACK
 from fixture.project import RELEASE, SPEC, Project
 
 from hora.base.errors import CheckFailed, HoraError, NeedsPerson
@@ -212,3 +213,19 @@ def test_a_created_repository_that_gained_a_remote_is_fetched_again(at, tmp_path
     shutil.rmtree(project.backend.path)
     project.run(phases=["setup"])
     assert project.backend.tip(RELEASE) == tip
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("lacking", [("stub",), ("stub", "export_contract")])
+def test_an_adopted_backend_needs_no_stub_and_its_criteria_catch_breaks(at, lacking):
+    project = at("new")
+    existing(shutil.copytree(project.root / "origins/backend", project.backend.path), {})
+    lines = (project.root / STACK).read_text().replace('"origins/backend"', '"adopted:backend"').splitlines()
+    kept = (line for line in lines if line.partition(" ")[0].removeprefix("commands.") not in lacking)
+    project.write({STACK: "\n".join(kept)})
+    project.run()
+    assert "notes" in project.accepted()
+    assert project.task().tick("4")["n/a"] == "the handbook has no stub"
+    assert {project.task().criteria()[each]["against"] for each in project.ids()} == {"a break"}
+    record = (project.root / ".hora/acceptance/1.0.0/notes.md").read_text()
+    assert ("an exported API is absent" in record) == ("export_contract" in lacking)
