@@ -6,6 +6,7 @@ from hora.gates.messages import called_by_screens
 from hora.gates.site import Site
 from hora.gates.suites import results
 from hora.gates.verdict import refuse
+from hora.stack.handbook import has_stub
 from hora.stack.processes import Checkout
 
 
@@ -16,4 +17,5 @@ def client(site: Site, frontend: Checkout) -> str:
     refuse(
         f"No test called {e.name} on the stub through the client." for e in wanted if signature(e.name) not in called
     )
-    return f"the client calls {count(len(wanted), 'operation')} on the stub"
+    server = "stub" if has_stub(site.scope.origins, frontend.name) else "server"
+    return f"the client calls {count(len(wanted), 'operation')} on the {server}"

@@ -69,4 +69,5 @@ def environment(site: Site, backend: Checkout) -> str:
         frontends = [each for each in site.checkouts.values() if each.origin.kind == "frontend"]
         urls = [stack.enter_context(site.app(frontend, api))["HORA_APP_URL"] for frontend in frontends]
         # Through a frontend where there is one, as a person's browser would go.
-        return "all services start on seed data" + _each_role_signs_in(site, backend, [*urls, api.traffic.url][0])
+        started = "all services start" + (" on seed data" if "seed" in backend.origin.commands else "")
+        return started + _each_role_signs_in(site, backend, [*urls, api.traffic.url][0])
