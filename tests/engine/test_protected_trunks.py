@@ -4,7 +4,7 @@ import pytest
 from fixture import specs
 from fixture.honest import write
 from fixture.hotfixing import TEST, hotfix, record, trunk
-from fixture.project import RELEASE
+from fixture.project import RELEASE, Project
 
 from hora.base.errors import CheckFailed, HoraError, NeedsPerson
 from hora.flow.release import release
@@ -171,3 +171,21 @@ def test_a_protected_trunk_needs_its_remote(at):
     project.backend.git("remote", "add", "origin", str(project.root / "gone.git"))
     with pytest.raises(HoraError, match="`git fetch` failed"):
         release(Store(project.root))
+
+
+@full
+def test_a_fresh_clone_verifies_and_goes_on_after_a_squash_whose_branch_is_deleted(at, tmp_path):
+    project = at("done")
+    host = Host(project)
+    hand_over(project)
+    host.merge(RELEASE)
+    release(Store(project.root))
+    project.backend.git("push", "--quiet", "origin", "--tags")
+    fresh = Project(tmp_path / "fresh")
+    project.repo.git("clone", "--quiet", ".", str(fresh.root))
+    host.bare.git("clone", "--quiet", "--no-local", ".", str(fresh.backend.path))
+    assert verified(fresh)
+    fresh.run()
+    assert not fresh.keys and verified(fresh)
+    build_next(fresh)
+    assert verified(fresh)

@@ -98,8 +98,8 @@ def release(store: Store, *, push: bool = False) -> Verification:
             repo, trunk = product.repos[name], trunk_of(product, name)
             if not protected:
                 advance(repo, trunk, repo.tip(trunk), tip)
-            elif not repo.contains(merged[name], tip):
-                squashed[name] = merged[name]
+            elif merged[name] != tip:
+                squashed |= {} if repo.contains(merged[name], tip) else {name: merged[name]}
                 _tag(repo, f"accepted/{version}", tip)  # The records name its commits, and the branch may be deleted.
             _tag(repo, version, merged.get(name, tip))
         store.write(f"acceptance/{version}/_release.md", _record(verified, squashed))

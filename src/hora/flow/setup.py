@@ -64,7 +64,9 @@ def _open_release(run: Run, repository: Repository) -> None:
     repo = run.repos[repository.name]
     if not repo.tip(run.release):
         trunk = _trunk(run, repository) or repo.current_branch()
-        start = repo.resolve(f"refs/remotes/origin/{run.release}") or repo.tip(trunk)
+        # A git host may delete the branch once it is merged, and then a tag holds what was accepted.
+        known = (f"refs/remotes/origin/{run.release}", f"refs/tags/accepted/{run.spec.version}")
+        start = next(filter(None, map(repo.resolve, known)), "") or repo.tip(trunk)
         if not start:
             raise HoraError(f"{repo.path} has no branch with a commit checked out. Check out its trunk.")
         repo.move(run.release, start, "")
