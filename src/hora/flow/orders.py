@@ -169,6 +169,7 @@ async def commission(
             "waivers": [finding for finding in lane.task.findings() if finding["waived by"]],
             "review": review_items(lane, step, stage),
             "unproven": lane.unproven(repository) if stage.only_if == "unproven" else (),
+            "screens": [s.name for each in (*standing.ancestors(feature.id)[-20:], feature) for s in each.screens],
             "unassigned": standing.unassigned(feature.id),
             "unit": (),
             "failure": "",

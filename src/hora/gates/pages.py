@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -49,11 +49,15 @@ class _Manifest:
 
 
 def own_screens(site: Site, frontend: Checkout) -> list[Screen]:
-    listed = {s.name.casefold(): s for m in site.manifests(frontend, "screens", _Manifest) for s in m.screens}
+    """Features may share a screen's name, and then every entry of that name is looked at."""
+    listed: dict[str, list[Screen]] = {}
+    for screen in (screen for each in site.manifests(frontend, "screens", _Manifest) for screen in each.screens):
+        same = listed.setdefault(screen.name.casefold(), [])
+        same.append(replace(screen, name=f"{screen.name} {len(same) + 1}") if same else screen)
     wanted = [screen.name for screen in site.own.feature.screens if frontend.name in screen.targets]
     where = frontend.origin.manifests.get("screens")
     refuse(f"No screen called {name!r} is listed in {where}." for name in wanted if name.casefold() not in listed)
-    screens = [listed[name.casefold()] for name in wanted]
+    screens = [screen for name in dict.fromkeys(map(str.casefold, wanted)) for screen in listed[name]]
     refuse(f"The route of {s.name} must start with a slash." for s in screens if not s.route.startswith("/"))
     return screens
 

@@ -150,4 +150,6 @@ def _read_tokens(path: list[Part], found: _Found) -> None:
 def _screen(path: list[Part], calls: list[tuple[str, Place]]) -> Screen:
     stated = [part.annotations["target"].values for part in path if "target" in part.annotations]
     names = tuple(name for name, _ in calls)
-    return Screen(bare(path[-1].title), names, stated[-1] if stated else (), path[-1].place)
+    title = bare(path[-1].title)
+    name = bare(path[0].title) if wording.UNNAMED_SCREEN.fullmatch(title) else title
+    return Screen(name, names, stated[-1] if stated else (), path[-1].place)

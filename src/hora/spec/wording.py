@@ -61,6 +61,7 @@ section_kind = _Words(_SECTIONS)
 list_marker = _Words(_LISTS)
 names_sources = _Words(_SOURCES)
 _column = _Words(_COLUMNS)
+UNNAMED_SCREEN = re.compile(r"(the )?(screens?|pages?|ui)|画面", re.IGNORECASE)
 PROJECT_NAME = re.compile(r"(?:project name|プロジェクト名)[* ]*[:：][* ]*(`[^`]+`|[^*]+)", re.IGNORECASE)
 
 
