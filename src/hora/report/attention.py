@@ -11,7 +11,7 @@ KINDS = {
     "outside": ("Changed outside a feature", "By hand, or by a hotfix. No feature's review covered these changes."),
     "frozen": ("Changed frozen tests", "A model ruled that the change fits the spec. A weakened test proves less."),
     "access": ("Authorisation", "Chosen by file name. A mistake here gives away what is someone else's."),
-    "migrations": ("Migrations", "They were tried on seed data, never on yours, and may not be undoable."),
+    "migrations": ("Migrations", "Hora has not tried them on your data, and they may not be undoable."),
     "dependencies": ("New dependencies", "Other people's code, which will run with the product's rights."),
 }
 _ACCESS = re.compile(r"auth(?!or(?!i))|session|permission|role|guard|polic|token|password|credential", re.IGNORECASE)
