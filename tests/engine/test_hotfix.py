@@ -251,7 +251,10 @@ def test_a_fix_near_authorisation_is_audited_and_a_finding_goes_back(released):
     released.on("hotfix-1/03@backend-fix-1", idle=True, write=FIX, do=lambda order: write(order.folder, widened))
     released.on("hotfix-1/04-audit-1", report=finding("A guest may clear the notes"))
     released.on("hotfix-1/03@backend-fix-2", idle=True, write={"app/notes.py": widened["app/notes.py"][::-1]})
+    peek = {"role": "writer", "user": 2, "method": "GET", "path": "/api/notes"}
+    released.on("hotfix-1/04-audit-2", report={"trespasses": [{"what": "Peek", "attempt": peek, "hides": "Secret"}]})
     hotfix(released)
+    assert "Peek" in (released.root / ".hora/trespasses/notes.json").read_text()
     assert "A guest may clear" in released.order("hotfix-1/03@backend-fix-2").task
     assert "hotfix-1/04-audit-2" in released.keys and "guest" not in released.show("app/notes.py", trunk(released))
 

@@ -90,7 +90,7 @@ def release(store: Store, *, push: bool = False) -> Verification:
         unfetched = fetch_trunks(product, required=(protected := is_protected(product)))
         pull_trunks(product)
         merged = merged_on_host(product, product.tips()) if protected and standing.accepted(SWEEP) else {}
-        verified, squashed = _verified(product, merged), {}
+        verified, squashed = _verified(product, merged), dict[str, str]()
         verified.unchecked.extend(unfetched)
         if waiting := {name: verified.tips[name] for name, commit in merged.items() if not commit}:
             hand_over(product, product.release, waiting, "hora release", push=push)

@@ -9,6 +9,7 @@ from hora.flow.measuring import screenshots
 from hora.flow.run import Event, Run
 from hora.flow.standing import SWEEP, Standing
 from hora.records.hotfixes import Hotfix, hotfixes
+from hora.records.landed import save_trespasses, trespasses
 from hora.records.page import Entry
 from hora.records.store import Store
 from hora.records.task import Task
@@ -67,6 +68,9 @@ def freeze_tests(store: Store) -> None:
     """Once for each hotfix, since the open version may retire a test afterwards."""
     for hotfix in (each for each in hotfixes(store, "landed") if not each.ending["frozen"]):
         add_tests(store, hotfix)
+        if tried := trespasses(store, hotfix.feature):  # Landings try only those that a feature holds.
+            held = trespasses(store, feature := hotfix.listed("features")[0])
+            save_trespasses(store, feature, [*held, *(each for each in tried if each not in held)])
         hotfix.ending.update(None, frozen="yes")
         hotfix.save()
 
