@@ -9,9 +9,12 @@ from hypothesis import strategies as st
 
 import hora
 from hora.base.text import one_line
+from hora.flow.rights import _only_renumbers
 from hora.gates.api.meaning import differences
 from hora.gates.junit import read_cases
 from hora.records.page import Entry, Page
+from hora.records.questions import Questions
+from hora.records.store import Store
 from hora.stack.packs import installed_packs
 
 TEXT = {"type": "string"}
@@ -107,3 +110,23 @@ def test_the_engine_names_no_stack_and_no_skill():
 def test_a_record_retyped_with_other_spaces_keeps_its_open_finding():
     [finding] = Page("##\tFindings\n-\u00a0[\u00a0]\u00a0Leaks  <!-- id: f_123456 -->\n").entries("Findings")
     assert (finding.checked, finding.text, finding["id"]) == (False, "Leaks", "f_123456")
+
+
+@pytest.mark.parametrize(
+    ("lines", "allowed"),
+    [
+        ('-  "version": "3.1.2",\n+  "version": "3.2.0",', True),
+        ('-version = "3.1.2"\n+version = "3.2.0"', True),
+        ('-  "version": "3.1.2",\n+  "version": "9.9.9",', False),
+        ('-  "left-pad": "3.1.2",\n+  "left-pad": "3.2.0",', False),
+        ('-  "version": "3.1.2",\n+  "version": "3.2.0",\n+  "left-pad": "1",', False),
+        ("", False),
+    ],
+)
+def test_a_worker_may_change_only_the_products_own_version_in_a_manifest(lines, allowed):
+    assert _only_renumbers(f"--- a/m\n+++ b/m\n@@ -3 +3 @@\n{lines}\n", "3.2.0") == allowed
+
+
+def test_a_question_keeps_the_indentation_of_its_detail(tmp_path):
+    Questions(Store(tmp_path), "1.0.0").ask("Yes?", "if a:\n    b()", feature="", category="stuck")
+    assert Questions(Store(tmp_path), "1.0.0").all()[0].detail == "if a:\n    b()"

@@ -4,6 +4,7 @@ import sys
 import time
 
 import pytest
+from fixture.specs import SPECS
 from spec.examples import JAPANESE, LAYOUT, SHED, causes, changed, drafted, feature, meaning, write
 
 from hora.base.errors import HoraError
@@ -197,3 +198,9 @@ def test_a_long_chain_loads_quickly():
 def test_imports_stay_light():
     code = "import sys, hora.spec.resolve; sys.exit(bool({'pydantic', 'asyncio', 'rich'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_screen_that_is_headed_only_screen_is_named_after_its_feature(tmp_path):
+    (tmp_path / "specs/1.0.0").mkdir(parents=True)
+    (tmp_path / "specs/1.0.0/spec.md").write_text(SPECS["app"].replace("### List of notes", "### 3.2 Screen"))
+    assert [screen.name for screen in load(tmp_path, "1.0.0").feature("notes").screens] == ["The notes"]

@@ -16,7 +16,6 @@ from hora.flow.adopt.drafting import Drafting
 from hora.flow.approval import approve_spec, require_frozen
 from hora.flow.board import Viewer, viewing
 from hora.flow.build import Builder
-from hora.flow.checkpoints import STAGES
 from hora.flow.consent import ask_consent
 from hora.flow.decisions import apply_decisions, open_to_answer, take_answer
 from hora.flow.desk import Desk
@@ -30,7 +29,7 @@ from hora.flow.interview.proposals import write_approved
 from hora.flow.interview.recorded import RecordedPerson
 from hora.flow.interview.revisions import revise
 from hora.flow.interview.waiting import needs_interview
-from hora.flow.matching import match_skills
+from hora.flow.matching import match_for_building
 from hora.flow.parking import take_turns
 from hora.flow.person import Person
 from hora.flow.plan import plan
@@ -58,13 +57,6 @@ class Options:
     viewer: Viewer | None = None
 
 
-def _stack(run: Run) -> str:
-    if all(origin.kind == "code" for origin in run.origins.values()):
-        return "only code with no HTTP API and no screens, such as a library or a command, which `Backend` stands for"
-    speaks = "GraphQL" if any(origin.graphql for origin in run.origins.values()) else "no GraphQL"
-    return f"the origins {', '.join(each.origin for each in run.spec.repositories)}, and {speaks}"
-
-
 async def _go_on_in_view(run: Run, phases: Collection[Phase], viewer: Viewer | None) -> None:
     """Nothing in here prompts, so a live view and a prompt never meet."""
     with viewing(run, desk := Desk(run.session, run.spec.version, run.lab), viewer):
@@ -87,8 +79,7 @@ async def _go_on(run: Run, desk: Desk, phases: Collection[Phase]) -> None:
     take_turns(run)
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return
-    works = {name: stage.work for name, stage in STAGES.items()}
-    run.skills = await match_skills(desk, "building", works, _stack(run), [r.origin for r in run.spec.repositories])
+    await match_for_building(run, desk)
     call_in_debts(run, desk)
     unplanned = await plan(run, desk, building="build" in phases and run.settings.lanes > 1)
     features = [feature.id for feature in run.spec.features] if "build" in phases else []

@@ -6,9 +6,10 @@ from typing import Any
 
 from hora.agents.reports import Digest, SkillChoices
 from hora.base.text import digest
+from hora.flow.checkpoints import CHECKPOINTS, STAGES
 from hora.flow.desk import Brief, Desk
 from hora.flow.prompting import render
-from hora.flow.run import Event, Rejected
+from hora.flow.run import Event, Rejected, Run
 from hora.flow.standing import PROJECT
 from hora.records.page import Entry, Page, comment
 from hora.records.task import Task
@@ -95,3 +96,12 @@ async def match_skills(
     used = sorted({each for names in chosen.values() for each in names})
     texts = dict(zip(used, await asyncio.gather(*(_text(desk, task, skills[each]) for each in used)), strict=True))
     return {work: [(each, texts[each]) for each in names] for work, names in chosen.items()}
+
+
+async def match_for_building(run: Run, desk: Desk) -> None:
+    """Work on screens is left out where the project has no frontend."""
+    origins = [repository.origin for repository in run.spec.repositories]
+    speaks = "GraphQL" if any(origin.graphql for origin in run.origins.values()) else "no GraphQL"
+    sides = {stage.name: each.side for each in reversed(CHECKPOINTS) for stage in each.stages}
+    works = {n: stage.work for n, stage in STAGES.items() if run.standing.frontends or sides.get(n) != "frontend"}
+    run.skills = await match_skills(desk, "building", works, f"the origins {', '.join(origins)}, and {speaks}", origins)

@@ -36,6 +36,18 @@ def due_findings(lane: Lane, step: Step) -> list[Entry]:
     return [finding for finding in findings if step.number == 18 or finding["due"] == step.key]
 
 
+def debts_left(lane: Lane) -> list[str]:
+    """What this feature's workers have passed on to others already, and need not pass on again."""
+    standing, own = lane.run.standing, lane.feature.id
+    later = (name for name, feature in standing.features.items() if own in feature.depends)
+    return [
+        f"#{n}: {f.text.partition(': ')[2]}"
+        for n in later
+        for f in standing.task(n).open_findings()
+        if f["debt"] == own
+    ]
+
+
 def _suppressions(lane: Lane, names: Sequence[str]) -> dict[str, str]:
     found, path = {}, ""
     for name in (name for name in names if lane.run.origins[name].suppression):
@@ -165,6 +177,7 @@ async def commission(
                 if q.feature == feature.id and q.answer and q.category != "environment"
             ],
             "findings": [] if stage.role == "reviewer" else lane.task.open_findings(),
+            "left": debts_left(lane),
             "readings": [f for f in lane.task.findings() if f["reading"] and f.checked is None and step.number != 1],
             "waivers": [finding for finding in lane.task.findings() if finding["waived by"]],
             "review": review_items(lane, step, stage),

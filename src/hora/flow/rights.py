@@ -1,10 +1,13 @@
 """Who may write what, and which files are frozen."""
 
+import re
 from dataclasses import dataclass
 
 from hora.agents.order import Role
 from hora.flow.lane import Lane
 from hora.records.task import unpack_commits
+
+_VERSION = re.compile(r"""\s*"?version"?\s*[:=]\s*["']([\w.+-]+)["'],?\s*""")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,14 @@ def _other_owner(lane: Lane, name: str, path: str) -> str:
     return "" if name in owners else next(iter(owners), "")
 
 
+def _only_renumbers(diff: str, version: str) -> bool:
+    """A manifest also holds the product's own version, which may be brought up to the spec's."""
+    lines = [line for line in diff.partition("\n@@")[2].splitlines() if line.startswith(("+", "-"))]
+    numbers = [_VERSION.fullmatch(line[1:]) for line in lines]
+    added = [number and number[1] for line, number in zip(lines, numbers, strict=True) if line[0] == "+"]
+    return all(numbers) and set(added) == {version} and len(added) * 2 == len(lines)
+
+
 def sort_changes(lane: Lane, name: str, role: Role, base: str, commit: str) -> Sorted:
     repo, origin = lane.run.repos[name], lane.run.origins[name]
     changes, frozen = repo.changes(base, commit), frozen_files(lane, name)
@@ -50,6 +61,8 @@ def sort_changes(lane: Lane, name: str, role: Role, base: str, commit: str) -> S
     for path, status in changes.items():
         locked = path in frozen or origin.holds(path, "runner")
         if origin.holds(path, "dependencies"):
+            if _only_renumbers(repo.diff(base, commit, [path], "-U0"), lane.run.spec.version):
+                continue
             forbidden[path] = "only the engine changes dependencies; report a `dependency` need"
         elif owner := _other_owner(lane, name, path):
             forbidden[path] = f"it is among the tests, runner files or dependencies of {owner}"

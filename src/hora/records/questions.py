@@ -18,6 +18,11 @@ _BLOCKING = re.compile(r"(?<![\w-])blocking[*`\s]*:[*`\s]*(\w+)", re.IGNORECASE)
 _LISTED = re.compile(r"[*`]*(spec|category|blocking)[*`]*:[*`\s]*(.*?)[*`]*", re.IGNORECASE)
 
 
+def _quoted(line: str) -> str:
+    indent = len(line.rstrip()) - len(line.strip())
+    return f"> {'&#32;' * indent}{as_text(line)}".rstrip() + "\n"
+
+
 @dataclass(frozen=True)
 class Question:
     id: str
@@ -104,7 +109,7 @@ class Questions:
         part = self.page.part(f"Q{number}. {one_line(title, 160)}")
         fields = {"spec": feature or "(project)", "blocking": "yes", "category": category, "digest": spec_digest}
         part.blocks += [comment({key: value}) + "\n" for key, value in fields.items() if value]
-        part.blocks += ["\n", *(f"> {as_text(line)}".rstrip() + "\n" for line in plain(detail).splitlines()), "\n"]
+        part.blocks += ["\n", *map(_quoted, plain(detail).splitlines()), "\n"]
         part.blocks += [Entry(text, {"option": "other" if n else "suggested"}) for n, text in enumerate(options)]
         part.blocks.append(Entry(_UNANSWERED, checked=False))
         self.store.save(self.name)

@@ -15,7 +15,6 @@ from hora.base.text import one_line
 from hora.flow import preflight
 from hora.flow.accept import finish_landing
 from hora.flow.approval import require_frozen
-from hora.flow.checkpoints import STAGES
 from hora.flow.conductor import Options
 from hora.flow.consent import ask_consent
 from hora.flow.decisions import apply_decisions
@@ -26,7 +25,7 @@ from hora.flow.hotfix.limits import Refused
 from hora.flow.hotfix.method import HotfixDesk, mend
 from hora.flow.hotfix.released import HotfixLane, ReleasedStore, TrunkRun, last_released
 from hora.flow.interview.draft import standing_of
-from hora.flow.matching import match_skills
+from hora.flow.matching import match_for_building
 from hora.flow.person import Person
 from hora.flow.run import Event, Parked, Run, Session
 from hora.flow.settings import load_settings
@@ -152,7 +151,7 @@ async def _work(session: Session, version: str, push: bool) -> HotfixLane:
         preflight.require(preflight.probe_machine(run.origins.values()))
         _require_trunks(run)
         run.store.changed_outside()  # From here on, only this run should write.
-        run.skills = await match_skills(lane.desk, "building", {name: stage.work for name, stage in STAGES.items()})
+        await match_for_building(run, lane.desk)
         try:
             await mend(lane, push=push)
         except Parked:
