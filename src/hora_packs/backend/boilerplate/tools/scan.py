@@ -8,8 +8,10 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 RUFF = ".venv/bin/ruff check --config scan.toml --no-cache --no-respect-gitignore --output-format sarif app"
+SENTENCE = re.compile(r"""["']([A-Z][a-z]*( [\w',-]+){2,}[.?]|\w+。)["']$""")
 SECRETS = {
     "private-key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[^-]{0,200}",
     "aws-key": r"\b(AKIA|ASIA)[0-9A-Z]{16}\b",
@@ -42,7 +44,22 @@ def secrets() -> Iterator[dict[str, Any]]:
                 }
 
 
+def is_wording(result: dict[str, Any]) -> bool:
+    """Ruff takes any text under a name such as `password` for a secret, even a sentence that asks for one."""
+    if result["ruleId"] not in ("S105", "S106", "S107"):
+        return False
+    place = result["locations"][0]["physicalLocation"]
+    lines = (
+        Path(unquote(urlsplit(place["artifactLocation"]["uri"]).path)).read_text(encoding="utf-8").split("\n")
+    )
+    region = place["region"]
+    return bool(
+        SENTENCE.search(lines[region["startLine"] - 1][region["startColumn"] - 1 : region["endColumn"] - 1])
+    )
+
+
 if __name__ == "__main__":
     report = json.loads(subprocess.run(RUFF.split(), stdout=subprocess.PIPE).stdout)
+    report["runs"][0]["results"] = [each for each in report["runs"][0]["results"] if not is_wording(each)]
     report["runs"].append({"tool": {"driver": {"name": "secrets"}}, "results": list(secrets())})
     Path(os.environ["HORA_OUT"]).write_text(json.dumps(report), encoding="utf-8")
