@@ -20,17 +20,17 @@ class Busy(HoraError):
 class Store:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.cache = root / ".hora/cache"
+        self._folder, self.cache = root / ".hora", root / ".hora/cache"
         self.repo = Repo(root)
         self._pages: dict[str, Page] = {}
         self._seen: dict[str, tuple[int, int]] | None = None
         self._overwritten: list[str] = []
 
     def path(self, name: str) -> Path:
-        return self.root / ".hora" / name
+        return self._folder / name
 
     def read(self, name: str) -> str:
-        return read_text(self.path(name)) if self.path(name).exists() else ""
+        return read_text(path) if (path := self.path(name)).exists() else ""
 
     def page(self, name: str) -> Page:
         """Read once: while a run holds the project, its own copy is the truth."""
@@ -69,8 +69,8 @@ class Store:
             for folder, folders, files in os.walk(self.root / top):
                 folders[:] = [name for name in folders if f"{folder}/{name}" != str(self.cache)]
                 # Editors and file managers leave dot files and backups beside what a person only looked at.
-                names = (name for name in files if not name.startswith(".") and not name.endswith("~"))
-                stamps |= {f"{folder}/{name}": _stamp(f"{folder}/{name}") for name in names}
+                paths = [f"{folder}/{name}" for name in files if name[0] != "." and name[-1] != "~"]
+                stamps.update(zip(paths, map(_stamp, paths), strict=True))
         return stamps
 
     def changed_outside(self) -> list[str]:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from hora.base.errors import HoraError
 from hora.spec import digests, markdown
 from hora.spec.model import Section
 from hora.spec.outline import PREAMBLE, chapters
+from hora.spec.sources import read_file
 
 _ORDER = (
     *(PREAMBLE, "document", "repositories", "actors", "scope", "assets", "terms", "non-functional"),
@@ -41,11 +43,12 @@ def put_section(text: str, key: str, section: str) -> str:
     return result
 
 
-def put_sections(text: str, changes: Mapping[str, str]) -> str:
+def put_sections(text: str, changes: Mapping[str, str], file: str = "spec.md") -> str:
     """Like `put_section` for each, but those that the text has cost one reading of it. No text removes a section."""
     mark = "\ufeff" if text.startswith("\ufeff") else ""
-    lines, existing = _LINE.findall(text.removeprefix(mark)), sections(text)
-    starts, newline = [each.place.line - 1 for each in existing] + [len(lines)], "\r\n" if "\r\n" in text else "\n"
+    lines, existing = _LINE.findall(text.removeprefix(mark)), read_file(text, file)[1]
+    starts = [each.head.place.line - 1 for each in existing] + [len(lines)]
+    newline = "\r\n" if "\r\n" in text else "\n"
     first = {each.key: index for index, each in reversed(list(enumerate(existing)))}
     found = sorted(changes.keys() & first.keys(), key=first.__getitem__, reverse=True)
     for key in found:
@@ -58,13 +61,14 @@ def put_sections(text: str, changes: Mapping[str, str]) -> str:
                 start -= 1  # The last section takes the blank lines before it along.
             del lines[start:end]
     result, replaced = mark + "".join(lines), [key for key in found if changes[key]]
-    if replaced and len(sections(result)) != len(existing) - len(found) + len(replaced):
+    if replaced and len(read_file(result, file)[1]) != len(existing) - len(found) + len(replaced):
         raise HoraError(_HIDDEN.format(", ".join(f"`{key}`" for key in replaced[:5])))
     for key, section in changes.items():
         result = put_section(result, key, section) if section and key not in first else result
     return result
 
 
+@lru_cache(1000)
 def _require_one(key: str, section: str) -> Section:
     given = sections(section)
     if [each.key for each in given] != [key]:

@@ -42,9 +42,12 @@ class Part:
         return all(isinstance(block, Annotation) for block in self.blocks)
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Chapter:
-    """A level-2 section: its own heading first, then its subsections in document order."""
+    """A level-2 section: its own heading first, then its subsections in document order.
+
+    Readings of one text share their chapters, so nothing may change one or its parts.
+    """
 
     key: str
     kind: str

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from hora.base.errors import HoraError
@@ -33,14 +34,21 @@ def load(root: Path, version: str, draft: str | None = None) -> Spec:
         if version_order(name) < version_order(version) and (root / "specs" / name / "spec.md").exists()
     ]
     problems: list[Problem] = []
-    resolved: dict[str, Chapter] = {}
-    named = None
-    for name in [*earlier, version]:
-        written = read_version(root, name, draft if name == version else None, problems)
+    names = [*earlier, version]
+    read = tuple(tuple(read_version(root, name, draft if name == version else None, problems)) for name in names)
+    return _resolved(version, read, tuple(problems), tuple(aliases(Store(root), names).items()))
+
+
+@lru_cache(3)
+def _resolved(
+    version: str, read: tuple[tuple[Chapter, ...], ...], faults: tuple[Problem, ...], kept: tuple[tuple[str, str], ...]
+) -> Spec:
+    """A command loads the spec many times. The files are read each time, and all else is done once for each text."""
+    problems, resolved, named = list(faults), dict[str, Chapter](), None
+    for written in map(list, read):
         merge.apply(resolved, written)
         named = shared.project_name(written) or named
-    kept = aliases(Store(root), [*earlier, version])
-    return _assemble(version, _project(named, problems), resolved, written, problems, kept)
+    return _assemble(version, _project(named, problems), resolved, written, problems, dict(kept))
 
 
 def _aliased(items: Iterable[Item], kept: Mapping[str, str]) -> tuple[Item, ...]:

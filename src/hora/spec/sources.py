@@ -3,13 +3,14 @@
 import os
 import posixpath
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from hora.base.files import read_text
 from hora.spec import markdown, wording
-from hora.spec.blocks import Link
+from hora.spec.blocks import Document, Link
 from hora.spec.model import Place, Problem
 from hora.spec.names import is_version
 from hora.spec.outline import Chapter, chapters
@@ -17,14 +18,29 @@ from hora.spec.outline import Chapter, chapters
 _BACKGROUND = ("annex", "request")  # Binds nothing, whatever it holds.
 
 
+@cache
+def _reader(file: str, linked: str) -> Callable[[str], tuple[Document, tuple[Chapter, ...]]]:
+    @lru_cache(3)  # The file as it is, and as it would be without and with an edit.
+    def read(text: str) -> tuple[Document, tuple[Chapter, ...]]:
+        document = markdown.parse(text, file)
+        return document, tuple(chapters(document, linked=linked))
+
+    return read
+
+
+def read_file(text: str, file: str, linked: str = "") -> tuple[Document, tuple[Chapter, ...]]:
+    """A text that was read lately gives the very same chapters."""
+    return _reader(file, linked)(text)
+
+
 def read_version(root: Path, version: str, draft: str | None, problems: list[Problem]) -> list[Chapter]:
     folder, prefix = root / "specs" / version, f"specs/{version}"
-    main = markdown.parse(read_text(folder / "spec.md") if draft is None else draft, f"{prefix}/spec.md")
+    main, own = read_file(read_text(folder / "spec.md") if draft is None else draft, f"{prefix}/spec.md")
     problems += main.problems
-    found = chapters(main)
+    found = list(own)
     seen = {"spec.md"}
     inside = os.path.realpath(folder)
-    for path, link in list(_feature_links(main.links, found)):
+    for path, link in _feature_links(main.links, own):
         if path in seen:
             continue
         if fault := _fault(folder / path, inside):
@@ -32,8 +48,7 @@ def read_version(root: Path, version: str, draft: str | None, problems: list[Pro
                 problems.append(Problem(link.place, f"The linked file `{path}` {fault}"))
             continue
         seen.add(path)
-        document = markdown.parse(read_text(folder / path), f"{prefix}/{path}")
-        linked = chapters(document, linked=path)
+        document, linked = read_file(read_text(folder / path), f"{prefix}/{path}", path)
         if path.endswith("/spec.md") or any(chapter.kind == "feature" for chapter in linked):
             problems += document.problems
             found += linked
@@ -45,7 +60,7 @@ def read_version(root: Path, version: str, draft: str | None, problems: list[Pro
     return _without_repeats(found, problems)
 
 
-def _feature_links(links: list[Link], found: list[Chapter]) -> Iterator[tuple[str, Link]]:
+def _feature_links(links: list[Link], found: Sequence[Chapter]) -> Iterator[tuple[str, Link]]:
     parts = [part for chapter in found for part in chapter.parts]
     titles = [(chapter.head.title, part.title) for chapter in found for part in chapter.parts]
     starts = [part.place.line for part in parts]

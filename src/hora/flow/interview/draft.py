@@ -64,7 +64,7 @@ class Draft:
         by_file: dict[str, dict[str, str]] = {}
         for key, text in sections.items():
             by_file.setdefault(section.place.file if (section := self.section(key)) else self.main, {})[key] = text
-        draft._files |= {file: edit.put_sections(self.text(file), texts) for file, texts in by_file.items()}
+        draft._files |= {file: edit.put_sections(self.text(file), texts, file) for file, texts in by_file.items()}
         return draft
 
     def save(self) -> None:

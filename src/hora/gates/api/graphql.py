@@ -3,6 +3,7 @@
 Each root field becomes an operation, with its arguments as the request and its result as the response.
 """
 
+import json
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -22,7 +23,7 @@ _SCALARS: dict[str, Schema] = {
 }
 
 
-@lru_cache(8)
+@lru_cache(2000)  # A draft is compared with every feature's fragment.
 def _types(sdl: str) -> dict[str, Any]:
     """Raises `ValueError` unless the text is a schema."""
     try:
@@ -100,13 +101,19 @@ def _only(values: dict[str, Any], key: str, name: str) -> dict[str, Any]:
 
 
 def in_openapi_terms(contract: dict[str, Any]) -> dict[str, Any]:
-    types, operations = _types(contract["graphql"]), contract.get("operations", {})
+    """Equal contracts share one document, so nothing may change it."""
+    return _translated(contract["graphql"], json.dumps(contract.get("operations", {})), contract.get("path", ""))
+
+
+@lru_cache(2000)
+def _translated(sdl: str, notes: str, served_at: str) -> dict[str, Any]:
+    types, operations = _types(sdl), json.loads(notes)
     paths: dict[str, Any] = {}
     for root, method in ROOTS.items():
         for name, field in types[root].fields.items() if root in types else ():
             paths.setdefault(f"/{name}", {})[method] = _operation(root, name, field, operations.get(name, {}))
     schemas = {name: _component(kind) for name, kind in types.items() if name not in ROOTS and name not in _SCALARS}
-    return {"paths": paths, "components": {"schemas": schemas}, "x-served-at": contract.get("path", "")}
+    return {"paths": paths, "components": {"schemas": schemas}, "x-served-at": served_at}
 
 
 def unsupported(sdl: str) -> Iterator[str]:
