@@ -1,13 +1,10 @@
-"""Large projects, in real time: the engine's own work, the commands that only read, and memory."""
+"""Large projects, in real time: the engine's own work, and memory."""
 
-import os
 import resource
-import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 from unittest import mock
 
 from fixture.honest import fragment, write
@@ -16,7 +13,6 @@ from fixture.project import Project
 from benchmarks.simulation import Outcome, simulate, spec_of
 from benchmarks.stand_ins import Waits
 from hora.flow.going_back import lay_out
-from hora.flow.last_status import keep_status
 from hora.gates.junit import read_cases
 from hora.records.approvals import Approvals
 from hora.records.landed import Contracts, save_accepted_tests
@@ -28,9 +24,7 @@ _PROSE = " Each text is kept as it was typed, and is shown to whoever asks for t
 @dataclass
 class Scale:
     outcome: Outcome
-    spec_bytes: int
     megabytes: float
-    commands: dict[str, tuple[float, float]]
 
 
 def _approve_at_once(project: Project) -> None:
@@ -65,14 +59,14 @@ def _accept_by_copy(project: Project, names: list[str]) -> None:
     store.commit("Copy the records")
 
 
-def grown(root: Path, features: int, files: int) -> Project:
-    """A project with all but its last few features accepted, and this many more files and tests in its backend."""
+def grown(root: Path, features: int, files: int, unbuilt: int = BUILT) -> Project:
+    """A project with all but `unbuilt` features accepted, and this many more files and tests in its backend."""
     names = [f"f{n}" for n in range(features)]
     project = Project.create(root, spec_of({"f0": []}, _PROSE))
     simulate(root, Waits(0), 4, phases=["build"])
     project.write({"specs/1.0.0/spec.md": spec_of({"f0": []} | {name: ["f0"] for name in names[1:]}, _PROSE)})
     _approve_at_once(project)
-    _accept_by_copy(project, names[1 + BUILT :])
+    _accept_by_copy(project, names[1 + unbuilt :])
     kinds = ("app", "tests/unit")
     write(project.backend.path, {f"{kinds[n % 2]}/part{n // 100}/m{n}.py": f"N = {n}\n" for n in range(files)})
     project.backend.commit_paths(["."], "Grow")
@@ -80,34 +74,11 @@ def grown(root: Path, features: int, files: int) -> Project:
     return project
 
 
-def time_command(root: Path, *args: str) -> tuple[float, float]:
-    """The medians of seven runs: by the clock, and in processor time."""
-    # An installed program has its bytecode, so the first run writes it, whatever this shell prefers.
-    runs, env = [], os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(root.parent / "bytecode")}
-    for _ in range(7):
-        started = time.monotonic()
-        with subprocess.Popen([sys.executable, *args], cwd=root, env=env, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, args
-        runs.append((time.monotonic() - started, usage.ru_utime + usage.ru_stime))
-    return median(wall for wall, _ in runs), median(cpu for _, cpu in runs)
-
-
-def measure_scale(root: Path, features: int, files: int, commands: bool) -> Scale:
+def measure_scale(root: Path, features: int, files: int) -> Scale:
     grown(root, features, files)
     outcome = simulate(root, Waits(0), 4, phases=["build"])
-    timed = {"status": ("-m", "hora", "status"), "spec check": ("-m", "hora", "spec", "check"), "python": ("-c", "")}
-    times = {name: time_command(root, *args) for name, args in timed.items() if commands}
-    if commands:
-        keep_status(root)  # As the command line does when a run ends.
-        times["status, after a run"] = time_command(root, *timed["status"])
-    timed |= {"report": ("-m", "hora", "report")}
-    return Scale(
-        outcome,
-        (root / "specs/1.0.0/spec.md").stat().st_size,
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
-        times,
-    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return Scale(outcome, peak / (1e6 if sys.platform == "darwin" else 1e3))
 
 
 def time_report(tests: int) -> float:

@@ -17,6 +17,8 @@ from typing import Any
 from fixture.project import Project
 
 from benchmarks import graphs
+from benchmarks.commands import time_commands
+from benchmarks.contracts import FORMATS, time_contracts
 from benchmarks.scale import measure_scale, time_report
 from benchmarks.simulation import Graph, Outcome, simulate, spec_of
 from benchmarks.stand_ins import Waits
@@ -75,7 +77,7 @@ def graphs_at_random(start: Start, seeds: range) -> Callable[[], Iterator[Row]]:
 
 def scale(start: Start, _: range) -> Callable[[], Iterator[Row]]:
     sizes = [(500, 10_000), (500, 0), (10, 10_000), (10, 1000), (10, 0), (5, 0)]
-    runs = {size: start(measure_scale, *size, commands=size in ((10, 0), (500, 0))) for size in sizes}
+    runs = {size: start(measure_scale, *size) for size in sizes}
 
     def rows() -> Iterator[Row]:
         done = {size: run.result() for size, run in runs.items()}
@@ -88,19 +90,6 @@ def scale(start: Start, _: range) -> Callable[[], Iterator[Row]]:
         small, large = (done[features, 0].outcome.sizes for features in (5, 500))
         growth = max(large[key] / size for key, size in small.items())
         yield "An order's size at 500 features against 5, at most", "1.1x", f"{growth:.2f}x"
-        limits = {
-            ("status, after a run", 10): "107 ms",
-            ("status, after a run", 500): "150 ms",
-            ("status", 10): "107 ms",
-            ("status", 500): "150 ms",
-            ("spec check", 500): "330 ms",
-            ("report", 500): "3000 ms",
-            ("python", 10): "",
-        }
-        for (command, features), limit in limits.items():
-            real, cpu = done[features, 0].commands[command]
-            name = f"hora {command}, {features} features, {done[features, 0].spec_bytes // 1000} kB"
-            yield name if limit else "Bare Python", limit, f"{1000 * real:.0f} ms (processor {1000 * cpu:.0f})"
         reports = ", ".join(f"{1000 * time_report(tests):.0f} ms" for tests in (1000, 10_000))
         yield "Reading a report of 1,000 and of 10,000 tests", "linear", reports
 
@@ -122,23 +111,57 @@ def orders(*_: object) -> Callable[[], Iterator[Row]]:
     return rows
 
 
-PARTS = {"scale": scale, "lanes": lanes, "graphs": graphs_at_random, "orders": orders}
+def contracts(start: Start, _: range) -> Callable[[], Iterator[Row]]:
+    runs = {kind: start(time_contracts, kind, 500) for kind in FORMATS}
+
+    def rows() -> Iterator[Row]:
+        for kind, run in runs.items():
+            for work, times in run.result().items():
+                figures = ", ".join(f"{1000 * seconds:.0f} ms" for seconds in times)
+                yield f"{work}, {kind}, 500 features: the first time, and again", "", figures
+
+    return rows
+
+
+def print_commands(projects: list[int | Path]) -> None:
+    """One project at a time, with nothing else running."""
+    done = [_in_new_folder(time_commands, project) for project in projects]
+    columns = (f"{each.features} features, {each.spec_bytes // 1000} kB" for each in done)
+    print(f"| `hora` (processor time in brackets) | {' | '.join(columns)} |\n|---|{'---|' * len(done)}")
+    for name in done[0].commands:
+        times = (each.commands[name] for each in done)
+        cells = (t if isinstance(t, str) else f"{1000 * t[0]:.0f} ms ({1000 * t[1]:.0f})" for t in times)
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
+PARTS = {"scale": scale, "lanes": lanes, "graphs": graphs_at_random, "orders": orders, "contracts": contracts}
+
+
+def print_parts(names: list[str], seeds: range, jobs: int) -> None:
+    print("A SIMULATION: workers and gates only wait. Git, the records, the queue and the scheduler are real.\n")
+    print("| Measure | Target | Figure |\n|---|---|---|", flush=True)
+    with ProcessPoolExecutor(jobs, max_tasks_per_child=1) as pool:
+        for rows in [PARTS[name](partial(pool.submit, _in_new_folder), seeds) for name in names]:
+            for row in rows():
+                print(f"| {' | '.join(row)} |", flush=True)
+    print()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--only", nargs="+", choices=[*PARTS, "commands"], default=[*PARTS, "commands"])
+    parser.add_argument("--project", type=Path, metavar="DIR", help="time only the commands, on a copy of this project")
     parser.add_argument("--seed", type=int, default=1, help="the first seed")
     parser.add_argument("--seeds", type=int, default=2, help="how many")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at once")
     given, started = parser.parse_args(), time.monotonic()
     seeds = range(given.seed, given.seed + given.seeds)
-    print("A SIMULATION: workers and gates only wait. Git, the records, the queue and the scheduler are real.\n")
-    print("| Measure | Target | Figure |\n|---|---|---|", flush=True)
-    with ProcessPoolExecutor(given.jobs, max_tasks_per_child=1) as pool:
-        for rows in [PARTS[name](partial(pool.submit, _in_new_folder), seeds) for name in given.only]:
-            for row in rows():
-                print(f"| {' | '.join(row)} |", flush=True)
+    if given.project and not all((given.project / name).is_dir() for name in ("specs", ".hora")):
+        parser.error(f"{given.project} is not a Hora project: it needs specs/ and .hora/")
+    if not given.project and (names := [name for name in given.only if name in PARTS]):
+        print_parts(names, seeds, given.jobs)
+    if given.project or "commands" in given.only:
+        print_commands([given.project.resolve()] if given.project else [10, 500])
     print(
         f"\nSeeds {list(seeds)}; {time.monotonic() - started:.0f} s on {os.cpu_count()} cores at a load of "
         f"{os.getloadavg()[1]:.1f}; Python {platform.python_version()}."
