@@ -11,6 +11,7 @@ from fixture.specs import SPECS, feature
 
 from hora.flow.adopt.wrapping import wrap
 from hora.flow.interview.progress import full_status
+from hora.flow.release import release
 from hora.records.questions import Questions
 from hora.records.store import Store
 
@@ -137,6 +138,7 @@ def built_before_hora(at, tmp_path, records):
     done, project = at("done"), Project(tmp_path / "kit")
     done.backend.git("clone", "--quiet", "--branch", RELEASE, ".", str(project.backend.path))
     shutil.rmtree(project.backend.path / ".git")
+    project.write(dict.fromkeys(f"backend/tests/{n}.py" for n in ("live/notes", "live/notes_jobs", "acceptance/notes")))
     project.write(records | {SPEC: SPECS["solo"], "docs/stack/README.md": "# Our stack\n"})
     for repo, paths in ((project.backend, ["."]), (project.repo, ["specs", "docs", ".hora"])):
         repo.git("init", "--quiet", "--initial-branch=main")
@@ -161,10 +163,7 @@ def test_claims_become_evidence_with_a_worker_only_where_it_is_missing(at, tmp_p
         ".hora/tree/backend.md": "# backend\n\nA model's notes.\n",
         ".hora/contracts/1.0.0/api.md": "POST a text, and get it back.\n",
     }
-    untested = dict.fromkeys(
-        f"backend/tests/{name}.py" for name in ("live/notes", "live/notes_jobs", "acceptance/notes")
-    )
-    project = built_before_hora(at, tmp_path, records | untested)
+    project = built_before_hora(at, tmp_path, records)
     project.run()
     assert project.accepted() == ["notes", "_sweep"] and (project.root / SPEC).read_text() == SPECS["solo"]
     writers = [order.key for order in project.agent.orders if not order.read_only]
@@ -177,3 +176,18 @@ def test_claims_become_evidence_with_a_worker_only_where_it_is_missing(at, tmp_p
     assert ESSAY in (project.root / TASKS / "notes.md").read_text()
     assert "Measured at" in (project.root / ".hora/tree/backend.md").read_text()
     assert (project.root / "docs/stack/README.md").read_text() == "# Our stack\n"
+
+
+@pytest.mark.full
+def test_the_version_after_one_that_was_finished_before_hora_can_be_released(at, tmp_path):
+    later = {"specs/1.1.0/spec.md": feature("tags", depends="notes") + "\n"}
+    project = built_before_hora(at, tmp_path, {f"{TASKS}/_plan.md": plan(notes=True, swept=True)} | later)
+    project.run()
+    assert release(Store(project.root)).version == "1.1.0"
+
+
+def test_feedback_before_the_first_run_keeps_the_earlier_records(at):
+    project, text = at("new"), task("notes", range(1, 19), "<!-- it went well -->")
+    project.write({f"{TASKS}/_plan.md": plan(notes=True), f"{TASKS}/notes.md": text})
+    assert project.hora("feedback", "notes", "It forgets them").returncode == 0
+    assert (project.root / ".hora/imported/tasks/1.0.0/notes.md").read_text() == text

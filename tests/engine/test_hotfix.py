@@ -13,13 +13,15 @@ from fixture import specs
 from fixture.agent import finding, need
 from fixture.honest import write
 from fixture.hotfixing import FIX, SENTENCE, TEST, TRIMMED, admitting, hotfix, record, trunk, writing_test
-from fixture.project import RELEASE, Project
+from fixture.project import HANDBOOK, RELEASE, Project
 
 from hora.base.errors import CheckFailed, HoraError, NeedsPerson
 from hora.flow.hotfix import command
+from hora.flow.hotfix.released import ReleasedStore
 from hora.flow.init import equip_editors, init
 from hora.flow.release import release
 from hora.flow.verify.verdict import verify
+from hora.records.landed import trespasses
 from hora.records.store import Store
 
 full = pytest.mark.full
@@ -255,6 +257,7 @@ def test_a_fix_near_authorisation_is_audited_and_a_finding_goes_back(released):
     released.on("hotfix-1/04-audit-2", report={"trespasses": [{"what": "Peek", "attempt": peek, "hides": "Secret"}]})
     hotfix(released)
     assert "Peek" in (released.root / ".hora/trespasses/notes.json").read_text()
+    assert trespasses(ReleasedStore(released.root, "1.0.0"), "notes")[-1]["what"] == "Peek"  # For the next hotfix.
     assert "A guest may clear" in released.order("hotfix-1/03@backend-fix-2").task
     assert "hotfix-1/04-audit-2" in released.keys and "guest" not in released.show("app/notes.py", trunk(released))
 
@@ -396,3 +399,28 @@ def test_status_shows_a_hotfix_that_is_under_way(released):
     assert "Version 1.0.0 is released" in released.hora("status").stdout
     command.begin(released.root, SENTENCE, "A person", "typed")
     assert f"#hotfix-1 is under way: {SENTENCE}" in released.hora("status").stdout
+
+
+@full
+def test_a_fix_that_brings_an_import_cycle_does_not_land(released):
+    cycle = {"app/one.py": "# imports app/two.py\n", "app/two.py": "# imports app/one.py\n"}
+    released.on(FIXING, idle=True, write=FIX | cycle)
+    assert "New import cycle" in stuck(released)
+
+
+@full
+def test_a_debt_that_the_released_version_began_to_pay_is_closed_by_the_next(released):
+    hotfix(released)
+    released.run("sent back")
+    start_next(released, "")
+    assert [call.text for call in released.task().calls()] == ["18-accept-1"]
+    assert not record(released).debts() and not gaps(released)
+
+
+@full
+def test_the_fix_of_an_adopted_backend_with_no_stub_is_audited(released):
+    handbook = (released.root / HANDBOOK).read_text().replace('"origins/backend"', '"adopted:backend"')
+    released.write({HANDBOOK: re.sub(r"(?m)^stub = .*\n", "", handbook)})
+    released.on("hotfix-1/01-admit-1", idle=True, report=admitting(authorisation=True))
+    hotfix(released)
+    assert "hotfix-1/04-audit-1" in released.keys

@@ -8,7 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hora.base.cycles import cycle_through, cyclic_edges
+from hora.flow.verify.verdict import verify
 from hora.records.quality import read_quality
+from hora.records.store import Store
+from hora.report.sources import Sources
+from hora.report.verdict import verdict
 
 CYCLE = {"app/one.py": "# imports app/two.py\n", "app/two.py": "# imports app/one.py\n"}
 
@@ -82,3 +86,27 @@ def test_an_edge_is_cyclic_when_its_end_leads_back(graph):
     for edge in edges:
         cycle = cycle_through(graph, *edge)
         assert edge in (steps := set(zip(cycle, cycle[1:] + cycle[:1], strict=True))) and steps <= edges
+
+
+@pytest.mark.full
+def test_a_cycle_whose_waiver_has_ended_is_a_gap_for_as_long_as_it_is_there(at):
+    def gaps():
+        store = Store(project.root)
+        return [gap.text for gap in verify(store).gaps], verdict(Sources(store)).gaps
+
+    project = at("notes/17")
+    project.commit(CYCLE, "feature/notes")
+    project.run("sent back")
+    [finding] = project.task().open_findings()
+    assert project.hora("waive", finding["id"], "--reason", "For now", "--until", "2999-01-01").returncode == 0
+    project.run()
+    assert gaps() == ([], [])
+    project.write({".hora/waivers.md": ("2999", "1999")})
+    assert gaps() == ([finding.text], [finding.text])
+
+    project.write({".hora/tasks/1.0.0/notes.md": ("[x] 18.", "[ ] 18.")})
+    project.on("notes/06-api-*", write={"app/two.py": "# It imports nothing.\n"})
+    project.events.clear()
+    project.run()
+    assert any(event.kind == "sent back" and "New import cycle" in event.text for event in project.events)
+    assert gaps() == ([], [])

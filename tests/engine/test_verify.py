@@ -8,6 +8,7 @@ import pytest
 from fixture.agent import finding
 from fixture.project import HANDBOOK, RELEASE, SPEC, Project
 
+from hora.flow.equip import equip
 from hora.flow.verify.verdict import verify
 from hora.records.store import Store
 
@@ -193,3 +194,10 @@ def test_an_audit_that_cannot_reach_its_database_is_a_gap(at):
     project.write({HANDBOOK: ("add_dependency =", "audit = 'cp audit.json \"$HORA_OUT\"'\nadd_dependency =")})
     _, gap = gaps(project, audit=True)
     assert (gap.id[:2], gap.text.endswith("could not finish. No database")) == ("g_", True)
+
+
+@pytest.mark.full
+def test_equipping_a_stack_that_the_spec_does_not_use_is_no_gap(at):
+    project = at("done")
+    equip(project.root, "django")
+    assert "[origins.django]" in (project.root / HANDBOOK).read_text() and not gaps(project)

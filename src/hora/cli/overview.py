@@ -137,12 +137,11 @@ def _advice(facts: dict[str, Any]) -> str:
         return "Answer with `hora answer`."
     if facts.get("revisions"):
         return f"The answer to {', '.join(facts['revisions'])} is not in the spec yet. `hora` goes on from here."
-    if facts["sweep"]["accepted"] and not facts["served"]:
-        return f"Version {facts['version']} is accepted. Ship it with `hora release`."
     if any(hotfix["debts"] for hotfix in facts["hotfixes"]):
         return "`hora` goes on from here, and pays the debt."
     if facts["sweep"]["accepted"] and facts["released"]:
         return f"Version {facts['version']} is released. Start the next with a new folder in specs/."
     if facts["sweep"]["accepted"]:
-        return f"Version {facts['version']} is accepted. Try it with `hora preview`, and ship it with `hora release`."
+        trying = "Try it with `hora preview`, and ship" if facts["served"] else "Ship"
+        return f"Version {facts['version']} is accepted. {trying} it with `hora release`."
     return "`hora` goes on from here."

@@ -5,10 +5,11 @@ import time
 from dataclasses import asdict, dataclass, field, replace
 
 from hora.flow.attempts import evidence_of, run_stages
+from hora.flow.cycles import judge_cycles
 from hora.flow.lane import Landed, Lane
 from hora.flow.measuring import faults_of, measure_whole, note_scanned, release_data, screenshots
 from hora.flow.merging import catch_up, merge
-from hora.flow.quality import judge_cycles, quality_records
+from hora.flow.quality import quality_records
 from hora.flow.run import Event, Run, SendBack
 from hora.flow.standing import Step
 from hora.gates.verdict import Fault, Verdict

@@ -11,6 +11,7 @@ from hora.flow.going_back import lay_out, reopen, steps_at
 from hora.flow.interview.draft import Draft
 from hora.flow.interview.waiting import needs_interview
 from hora.flow.standing import SWEEP, Standing, Step, is_released
+from hora.records.claims import keep_originals
 from hora.records.dialogue import Dialogue
 from hora.records.inbox import Decision
 from hora.records.questions import Question
@@ -63,7 +64,8 @@ def compose(standing: Standing, feature: str, text: str, about: str, by: str, ho
     if not feature:
         raise HoraError("Name the feature before the text, or add --spec to ask for something new.")
     if closed := _closed(standing):
-        raise HoraError(f"{closed}, so nothing in it can go back. Add --spec to take this to the interview.")
+        bug = ", or mend a bug with `hora hotfix`" * is_released(standing.store, standing.version)
+        raise HoraError(f"{closed}, so nothing in it can go back. Add --spec to take this to the interview{bug}.")
     if not (steps := _target(standing, feature, about)):
         parts = ", ".join(name for name in _ABOUT if _target(standing, feature, name))
         advice = f"Use --about with one of: {parts}." if parts else "Add --spec to change what it should be."
@@ -82,6 +84,7 @@ def take_finding(standing: Standing, decision: Decision, reopened: OnReopening) 
         return False
     text = f"{decision.by} tried the product, and says: {one_line(decision.text)}"
     task = standing.task(feature)
+    keep_originals(standing.store, standing.versions, ())  # Sending back rewrites the ticks.
     if feature not in standing.inherited:
         lay_out(standing, feature)
     fields = {"severity": "high", "due": "18", "back": str(targets[0].number), "by": decision.by, "how": decision.how}

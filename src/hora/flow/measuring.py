@@ -30,7 +30,10 @@ def screenshots(run: Run, feature: str) -> Path:
 
 
 def _data(run: Run, commit: str) -> Path:
-    return run.store.cache / "data" / run.repos[run.standing.backend].tree(commit)
+    """The same code leaves other data on another kind of database."""
+    name = run.standing.backend
+    tree, database = run.repos[name].tree(commit), run.origins[name].database
+    return run.store.cache / "data" / (f"{tree}-{digest(database.name)}" if database else tree)
 
 
 async def release_data(run: Run, tips: Mapping[str, str]) -> Path | None:
@@ -51,10 +54,13 @@ def whole_checks(origins: Mapping[str, Origin]) -> list[Check]:
     return [(gate, name) for _, gate, name in sorted(gates)]
 
 
+def import_checks(origins: Mapping[str, Origin]) -> list[Check]:
+    return [("quality.imports", name) for name, origin in origins.items() if "imports" in origin.commands]
+
+
 async def measure_whole(run: Run, bench: Bench, scope: Scope, commits: Mapping[str, str]) -> list[Verdict]:
     """Every measured gate of checkpoint 18, never cached."""
-    imports = [("quality.imports", name) for name, origin in run.origins.items() if "imports" in origin.commands]
-    verdicts = await run.lab.measure(bench, scope, [*whole_checks(run.origins), *imports])
+    verdicts = await run.lab.measure(bench, scope, [*whole_checks(run.origins), *import_checks(run.origins)])
     if (backend := run.standing.backend) and not (folder := _data(run, commits[backend])).exists():
         keep_output(bench, "data", folder)
     return verdicts

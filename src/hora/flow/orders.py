@@ -59,6 +59,18 @@ def _suppressions(lane: Lane, names: Sequence[str]) -> dict[str, str]:
     return found
 
 
+def _plain_files(lane: Lane, step: Step) -> dict[str, str]:
+    """Code with no HTTP API is audited file by file. A hotfix has one audit for all its repositories."""
+    names = (name for name in lane.run.standing.plain if name in lane.commits_for(step))
+    return {
+        path if name == step.repository else f"{name}/{path}": "What changed in this file is safe with hostile input"
+        for name in names
+        if name == step.repository or name not in lane.run.twins(step.repository)
+        for path in lane.changed(name, lane.base(name))
+        if not lane.run.origins[name].holds(path, "tests")
+    }
+
+
 def review_items(lane: Lane, step: Step, stage: Stage) -> dict[str, str]:
     """What a reviewer must judge, one by one."""
     feature, everywhere = lane.feature, list(lane.run.repos)
@@ -74,12 +86,9 @@ def review_items(lane: Lane, step: Step, stage: Stage) -> dict[str, str]:
         case "paths":
             here = lane.run.standing.subject(step).proves
             return {key: text for key, text in use_cases.items() if key in here} | earlier
-        case "audit" if step.repository in lane.run.standing.plain:
-            written = lane.changed(step.repository, lane.base(step.repository))
-            product = (path for path in written if not lane.run.origins[step.repository].holds(path, "tests"))
-            return dict.fromkeys(product, "What changed in this file is safe with hostile input") | earlier
         case "audit":
-            return operations | earlier
+            served = {} if step.repository in lane.run.standing.plain else operations
+            return served | _plain_files(lane, step) | earlier
         case "accept":
             return criteria | use_cases | earlier | _suppressions(lane, everywhere)
         case "sweep":

@@ -1,12 +1,12 @@
-"""The quality figures of the commits that are about to land. Only a new import cycle can stop them."""
+"""The quality figures of the commits that are about to land. None of them stops a landing."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
-from hora.base.cycles import Graph, cycle_through, cyclic_edges
+from hora.base.cycles import Graph
 from hora.base.errors import NeedsPerson
-from hora.base.text import digest, one_line
+from hora.base.text import one_line
+from hora.flow.cycles import import_graph
 from hora.flow.lane import Lane
 from hora.flow.run import Event, Run
 from hora.flow.standing import SWEEP
@@ -17,40 +17,6 @@ from hora.stack.handbook import PathKind
 
 _NOT_PRODUCT: tuple[PathKind, ...] = ("tests", "runner", "generated", "dependencies")
 _LARGEST = 500_000  # Bytes. A larger file was not written by hand.
-
-
-def _graph(verdicts: Sequence[Verdict], name: str) -> Graph | None:
-    return next((v.facts["imports"] for v in verdicts if v.repository == name and "imports" in v.facts), None)
-
-
-async def _new_cycles(run: Run, scope: Scope, name: str, graph: Graph, tip: str) -> set[tuple[str, ...]]:
-    if edges := cyclic_edges(graph):
-        async with run.lab.bench({name: tip}) as bench:
-            alone = replace(scope, origins={name: run.origins[name]})
-            edges -= cyclic_edges(_graph(await run.lab.measure(bench, alone, [("quality.imports", name)]), name) or {})
-    return {cycle_through(graph, *edge) for edge in edges}
-
-
-async def judge_cycles(lane: Lane, scope: Scope, verdicts: Sequence[Verdict], tips: Mapping[str, str]) -> list[Verdict]:
-    """An import cycle that the release branch does not have is a finding, until it is gone or waived."""
-    judged = []
-    for name, tip in tips.items():
-        if (graph := _graph(verdicts, name)) is None:
-            continue
-        source, found = f"imports of {name}", {}
-        for cycle in sorted(await _new_cycles(lane.run, scope, name, graph, tip)):
-            text = f"New import cycle in {name}: {' → '.join([*cycle, cycle[0]])}"
-            found["f_" + digest(text, length=6)] = text
-        for entry in lane.task.open_findings():
-            if entry["scanner"] == source and entry["id"] not in found:
-                entry.update(True, settled="the cycle is gone")
-        for key, text in found.items():
-            lane.task.add_finding(text, True, key, severity="medium", scanner=source)
-        fault = "\n".join([f"{key} {text}" for key, text in found.items() if key not in scope.waived][:20])
-        evidence = f"no new import cycle but {len(found)} waived" if found else "no new import cycle"
-        own = next(verdict for verdict in verdicts if verdict.repository == name)  # For the facts, which all share.
-        judged.append(replace(own, gate="cycles", evidence="" if fault else evidence, fault=fault))
-    return judged
 
 
 def _texts(repo: Repo, blobs: Sequence[str]) -> Iterator[bytes]:
@@ -130,6 +96,6 @@ async def quality_records(
     """The text of each repository's record, by its name."""
     run, records = lane.run, {}
     for name, commit in commits.items():
-        quality = _quality(run, name, commit, _graph(verdicts, name), await _coverage(lane, scope, commits, name))
+        quality = _quality(run, name, commit, import_graph(verdicts, name), await _coverage(lane, scope, commits, name))
         records[quality_record(run.spec.version, name)] = str(quality)
     return records

@@ -10,7 +10,7 @@ from hora.agents.mailbox import Mailbox
 from hora.agents.order import Agent
 from hora.agents.replay import Recording
 from hora.flow.settings import Settings
-from hora.flow.standing import Standing, Step
+from hora.flow.standing import Standing, Step, is_released
 from hora.gates.lab import Lab
 from hora.records.landed import Contracts
 from hora.records.store import Store
@@ -78,6 +78,13 @@ class Product:
 
     def tips(self) -> dict[str, str]:
         return {name: repo.tip(self.release) if repo.exists else "" for name, repo in self.repos.items()}
+
+    def found_tip(self, name: str) -> str:
+        """For readers. A fresh clone has only the remote's branch, and a git host may delete that once it is merged."""
+        repo, version = self.repos[name], self.spec.version
+        tags = (f"tags/accepted/{version}", f"tags/{version}") if is_released(self.store, version) else ()
+        refs = (f"heads/{self.release}", f"remotes/origin/{self.release}", *tags) if repo.exists else ()
+        return next(filter(None, (repo.resolve(f"refs/{ref}^{{commit}}") for ref in refs)), "")
 
 
 class Run(Product):

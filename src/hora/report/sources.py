@@ -49,14 +49,8 @@ class Sources:
             origins, self.unusable = {}, str(error).replace(f"{store.root}/", "")
         self.product = Product(self.standing, origins, store.cache / "gates", 0)
         self.released = is_released(store, self.version)
-        self.tips = {name: self._tip(repo) if repo.exists else "" for name, repo in self.product.repos.items()}
+        self.tips = {name: self.product.found_tip(name) for name in self.product.repos}
         self.hotfixes = hotfixes(store)
-
-    def _tip(self, repo: Repo) -> str:
-        """A fresh clone has only the remote's branch, and a git host may delete that once it is merged."""
-        tags = (f"tags/accepted/{self.version}", f"tags/{self.version}") if self.released else ()
-        refs = (f"heads/{self.product.release}", f"remotes/origin/{self.product.release}", *tags)
-        return next(filter(None, (repo.resolve(f"refs/{ref}^{{commit}}") for ref in refs)), "")
 
     @cached_property
     def tasks(self) -> list[tuple[str, Task]]:

@@ -9,6 +9,7 @@ from typing import Literal
 from hora.base.errors import HoraError
 from hora.base.text import count
 from hora.flow.approval import unapproved
+from hora.flow.cycles import standing_cycles
 from hora.flow.hotfix.owed import owed_debts
 from hora.flow.interview.draft import Draft
 from hora.flow.interview.numbering import misnumbering
@@ -20,6 +21,7 @@ from hora.flow.verify.gap import Gap
 from hora.flow.verify.recorded import recorded_gaps
 from hora.records.dialogue import Dialogue
 from hora.records.landed import baseline_faults
+from hora.records.quality import read_quality
 from hora.records.task import unpack_commits
 from hora.records.waivers import in_force, waivers
 from hora.report.sources import Sources, label
@@ -72,10 +74,15 @@ def _tips(sources: Sources) -> Iterator[Gap]:
 
 def _scanned(sources: Sources) -> Iterator[Gap]:
     """`hora verify` runs the scanners again. Here, their last word stands."""
-    for task in (task for _, task in sources.tasks if task.feature in sources.standing.features):
+    tasks = [*(task for _, task in sources.tasks), *(each for each in sources.hotfixes if each.outcome == "landed")]
+    for task in (task for task in tasks if task.feature in sources.standing.features):
         for finding in task.findings():
-            if finding["scanner"] and (finding.checked is False or finding["waived by"]):
+            if finding["scanner"] in sources.tips and (finding.checked is False or finding["waived by"]):
                 yield Gap(f"{label(task.feature)} has an open finding: {finding.text}", finding["id"])
+    for name in sources.tips:
+        quality = read_quality(sources.store, sources.standing.versions, name)
+        graph = {file.path: file.imports or () for file in quality.files} if quality else {}
+        yield from (Gap(text, key) for key, text in standing_cycles(tasks, name, graph).items())
 
 
 def _only_landings(sources: Sources, name: str) -> bool:

@@ -32,6 +32,20 @@ def _matcher(patterns: tuple[str, ...]) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines(patterns)
 
 
+def _require_text(values: Mapping[str, str]) -> None:
+    """An empty command always passes, and an empty pattern always matches."""
+    if empty := [name for name, text in values.items() if not text.strip()]:
+        raise ValueError(f"these are empty: {', '.join(empty)}. Fill each in, or leave it out if it is optional")
+
+
+def _require_patterns(*patterns: str) -> None:
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+
+
 @dataclass(frozen=True)
 class Database:
     __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
@@ -48,6 +62,10 @@ class Database:
         wanted = ("has_client", "has_server", "serve", "ready", "create", "save", "load", "drop")
         if missing := [name for name in wanted if name not in self.commands]:
             raise ValueError(f"a database needs these commands: {', '.join(missing)}")
+        if re.findall(r"\{[^{}]*\}|[{}]", self.address) != ["{port}"]:
+            raise ValueError("`address` must hold {port}, and no other braces")
+        _require_text({**self.commands, "name": self.name, "declared": self.declared})
+        _require_patterns(self.declared)
 
 
 @dataclass(frozen=True)
@@ -83,14 +101,12 @@ class Origin:
         required = (_REQUIRED_ONCE_ADOPTED if self.adopted else _REQUIRED)[self.kind]
         if missing := [name for name in required if name not in self.commands]:
             raise ValueError(f"an origin of the kind {self.kind} needs these commands: {', '.join(missing)}")
+        if self.adopted:
+            _require_text({**self.commands, "assertion": self.assertion})
         for name in (*self.helpers, *self.probes):
             if {"", ".", "..", ".git"} & set(name.split("/")):
                 raise ValueError(f"{name!r} must be a plain path inside its folder")
-        for pattern in (self.assertion, self.suppression, self.test_only):
-            try:
-                re.compile(pattern)
-            except re.error as error:
-                raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+        _require_patterns(self.assertion, self.suppression, self.test_only)
 
     @property
     def adopted(self) -> str:

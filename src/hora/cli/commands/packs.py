@@ -69,7 +69,7 @@ def check(source: str, package: str, database: str) -> None:
     import asyncio
 
     from hora.cli.terminal import say
-    from hora.flow.proving import Extras, prove
+    from hora.flow.pack_check import Extras, prove
     from hora.stack.packs import pack_named
 
     chosen, outcomes = pack_named(source), list[str]()

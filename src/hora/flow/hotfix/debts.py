@@ -4,12 +4,11 @@ import shutil
 
 from hora.flow.desk import Desk
 from hora.flow.going_back import lay_out, send_back
-from hora.flow.hotfix.released import add_tests
+from hora.flow.hotfix.released import hold_gains
 from hora.flow.measuring import screenshots
 from hora.flow.run import Event, Run
 from hora.flow.standing import SWEEP, Standing
 from hora.records.hotfixes import Hotfix, hotfixes
-from hora.records.landed import save_trespasses, trespasses
 from hora.records.page import Entry
 from hora.records.store import Store
 from hora.records.task import Task
@@ -21,12 +20,18 @@ def _debtor(standing: Standing, debt: Entry) -> str:
     return debt["feature"] if debt["feature"] in standing.features else SWEEP
 
 
+def _as_landed(task: Task) -> bool:
+    """Whether its ticks are all of code that has landed. A released version may have begun to pay the debt."""
+    passed = [entry for entry in task.history(outcome="passed") if entry["step"] != "18"]
+    return bool(passed) and passed[-1]["stage"] == "land"
+
+
 def _take_over(run: Run, feature: str) -> None:
     """Gives an inherited feature a task with the evidence of its last one, so that only acceptance is left."""
     standing = run.standing
     earlier = {version: Task(run.store, version, feature) for version in standing.versions[:-1]}
-    version, before = next(((v, t) for v, t in reversed(earlier.items()) if t.tick("18").checked), ("", None))
-    if before is None:
+    version, before = next(((v, t) for v, t in reversed(earlier.items()) if t.history()), ("", None))
+    if before is None or not (before.tick("18").checked or _as_landed(before)):
         return  # With no evidence to take over, the send-back opens every checkpoint.
     standing.inherited.discard(feature)
     lay_out(standing, feature)
@@ -67,10 +72,7 @@ def _call_in(run: Run, desk: Desk, hotfix: Hotfix, debt: Entry) -> None:
 def freeze_tests(store: Store) -> None:
     """Once for each hotfix, since the open version may retire a test afterwards."""
     for hotfix in (each for each in hotfixes(store, "landed") if not each.ending["frozen"]):
-        add_tests(store, hotfix)
-        if tried := trespasses(store, hotfix.feature):  # Landings try only those that a feature holds.
-            held = trespasses(store, feature := hotfix.listed("features")[0])
-            save_trespasses(store, feature, [*held, *(each for each in tried if each not in held)])
+        hold_gains(store, hotfix)
         hotfix.ending.update(None, frozen="yes")
         hotfix.save()
 

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from hora.base.text import one_line
-from hora.flow.accept import tests_that_ran
+from hora.flow.accept import old_faults, tests_that_ran
+from hora.flow.cycles import judge_cycles
 from hora.flow.hotfix.released import HotfixLane
 from hora.flow.hotfix.steps import REPRODUCE, step_of
 from hora.flow.measuring import faults_of, measure_whole, note_scanned, release_data
@@ -62,6 +63,7 @@ async def run_suites(lane: HotfixLane) -> tuple[str, dict[str, str]]:
     scope = replace(lane.whole_scope(landed), release_data=await release_data(run, landed.tips))
     async with run.lab.bench(new) as bench:
         verdicts = await measure_whole(run, bench, scope, new)
+    verdicts += await judge_cycles(lane, scope, verdicts, landed.tips)
     note_scanned(lane, verdicts)
     if faults := faults_of(verdicts):
         name = next(verdict.repository for verdict in verdicts if verdict.fault)
@@ -71,6 +73,7 @@ async def run_suites(lane: HotfixLane) -> tuple[str, dict[str, str]]:
         facts = {"old": landed.tips[name], "head": heads[name], "new": new[name]}
         facts["added"] = "\n".join(sorted(set(ran) - set(landed.tests[name])))
         facts["retired"] = "\n".join(sorted(set(landed.tests[name]) - set(ran)))
+        facts["mended"] = "\n".join(sorted(set(landed.baseline[name]) - set(old_faults(verdicts).get(name, ()))))
         fields |= {f"{key} {name}".lower(): value for key, value in facts.items()}
     said = {name: ", ".join(v.evidence for v in verdicts if v.repository == name and v.evidence) for name in new}
     return "; ".join(f"{name}: {text}" for name, text in said.items()), fields

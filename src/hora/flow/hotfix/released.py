@@ -13,7 +13,14 @@ from hora.flow.standing import PROJECT, Standing, Step, is_released
 from hora.flow.trunks import trunk_tip
 from hora.gates.verdict import Scope
 from hora.records.hotfixes import FOLDER, Hotfix, hotfixes
-from hora.records.landed import accepted_tests, save_accepted_tests
+from hora.records.landed import (
+    accepted_tests,
+    baseline_faults,
+    save_accepted_tests,
+    save_baseline_faults,
+    save_trespasses,
+    trespasses,
+)
 from hora.records.questions import Questions
 from hora.records.store import Store
 from hora.records.task import Task
@@ -21,7 +28,7 @@ from hora.repos.bench import Bench
 from hora.spec.model import Feature
 from hora.spec.resolve import load, versions
 
-_DELTA = ("added", "retired")
+_DELTA = ("added", "retired", "mended")
 _AS_RELEASED = ("tasks/", "tests/", "baseline/", "contracts/", "trespasses/")
 
 
@@ -31,11 +38,15 @@ def last_released(store: Store) -> str:
     raise HoraError("No version is released, so there is nothing to hotfix. Change the spec, and run `hora`.")
 
 
-def add_tests(store: Store, hotfix: Hotfix) -> None:
-    """Makes the accepted tests follow a hotfix that has landed."""
+def hold_gains(store: Store, hotfix: Hotfix) -> None:
+    """Holds later work to what a landed hotfix has won: its tests, the old faults that it mended, its audit's calls."""
     for name in hotfix.listed("repositories"):
-        added, retired = (set(filter(None, hotfix.tick("5")[f"{kind} {name}".lower()].split("\n"))) for kind in _DELTA)
+        added, retired, mended = (set(hotfix.tick("5")[f"{kind} {name}".lower()].splitlines()) for kind in _DELTA)
         save_accepted_tests(store, name, (set(accepted_tests(store, name)) | added) - retired)
+        save_baseline_faults(store, name, (line for line in baseline_faults(store, name) if line not in mended))
+    if tried := trespasses(store, hotfix.feature):  # Landings try only those that a feature holds.
+        held = trespasses(store, feature := hotfix.listed("features")[0])
+        save_trespasses(store, feature, [*held, *(each for each in tried if each not in held)])
 
 
 class ReleasedStore(Store):
@@ -52,7 +63,7 @@ class ReleasedStore(Store):
         self._bench.check_out("project", repo, commit, ())
         for hotfix in hotfixes(self, "landed"):
             if hotfix.about["version"] == version:
-                add_tests(self, hotfix)
+                hold_gains(self, hotfix)
 
     def path(self, name: str) -> Path:
         own = Path(name).stem == PROJECT or name.startswith("trespasses/hotfix-")
@@ -70,6 +81,10 @@ class _Standing(Standing):
 
     def task(self, feature: str) -> Task:
         return self.hotfix if self.hotfix and feature == self.hotfix.feature else super().task(feature)
+
+    def exemption(self, step: Step) -> str:
+        """A hotfix's steps share only their numbers with the checkpoints that some repositories skip."""
+        return "" if self.hotfix and step.feature == self.hotfix.feature else super().exemption(step)
 
 
 class TrunkRun(Run):

@@ -4,6 +4,7 @@ Each landing is trusted only for its own changes, so one that follows a commit m
 """
 
 import re
+import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -109,16 +110,25 @@ def _repository(product: Product, name: str, tip: str) -> Iterator[Gap]:
     yield from silenced(product, name, (trusted, tip), tip)
 
 
+def _in_use(product: Product, handbook: str) -> object:
+    """Comments do not count, and nor does an origin that was equipped and never used."""
+    try:
+        origins = tomllib.loads(handbook.removeprefix("\ufeff"))["origins"]
+        return [origins.get(repository.origin) for repository in product.spec.repositories]
+    except (ValueError, LookupError, AttributeError):
+        return handbook
+
+
 def _handbook(product: Product) -> Iterator[Gap]:
     """It names the commands and the frozen paths, so it is runner configuration too."""
     repo, path = product.store.repo, f"{FOLDER}/stack.toml"
     if not repo.exists:
         return
     setup = repo.git("log", "-1", "--no-show-signature", "--format=%H", "--diff-filter=A", "--", ".hora/tree")
-    then = repo.run("show", f"{setup}:{path}", allow=(0, 128)).stdout.split() if setup else []
-    now = (product.store.root / path).read_text(encoding="utf-8").split()
-    if then and then != now:
-        yield waivable(f"The handbook {path} has changed since the baseline was proved with it.", *now)
+    then = repo.run("show", f"{setup}:{path}", allow=(0, 128)).stdout if setup else ""
+    now = (product.store.root / path).read_text(encoding="utf-8")
+    if then and _in_use(product, then) != _in_use(product, now):
+        yield waivable(f"The handbook {path} has changed since the baseline was proved with it.", *now.split())
 
 
 def frozen_gaps(product: Product, tips: Mapping[str, str]) -> list[Gap]:

@@ -5,12 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from hora.base.errors import CheckFailed, NeedsPerson
+from hora.flow.cycles import import_graph, standing_cycles
 from hora.flow.lane import Landed
-from hora.flow.measuring import whole_checks
+from hora.flow.measuring import import_checks, whole_checks
 from hora.flow.run import Product
 from hora.flow.verify.gap import Gap, waivable
+from hora.flow.verify.recorded import tasks_of
 from hora.gates.scan import read_results
 from hora.gates.verdict import Fault, Scope, Verdict
+from hora.records.hotfixes import hotfixes
 from hora.repos.bench import Bench
 from hora.stack.processes import Checkout
 
@@ -54,9 +57,14 @@ async def measured_gaps(product: Product, tips: Mapping[str, str], *, audit: boo
             audits = await asyncio.gather(*(_audit(product, bench, name) for name in tips if audit))
             stale = [gap for name, tip in tips.items() for gap in await _stale(product, bench, scope, name, tip)]
             product.lab.reset(bench, tips)
-            verdicts = await product.lab.measure(bench, scope, whole_checks(product.origins))
+            checks = [*whole_checks(product.origins), *import_checks(product.origins)]
+            verdicts = await product.lab.measure(bench, scope, checks)
     except NeedsPerson as error:
         raise CheckFailed(f"Nothing is verified, because the gates could not run.\n{error}") from None
     gaps = [*stale, *(gap for verdict in verdicts for gap in _gaps(verdict)), *(g for each, _ in audits for g in each)]
+    tasks = [*tasks_of(product.standing), *hotfixes(product.store, "landed")]
+    for name in tips:
+        cycles = standing_cycles(tasks, name, import_graph(verdicts, name) or {})
+        gaps += [Gap(text, key) for key, text in cycles.items()]
     passed = sorted((verdict for verdict in verdicts if verdict.evidence), key=lambda verdict: verdict.repository)
     return gaps, [*(f"{v.repository}: {v.evidence}" for v in passed), *(line for _, each in audits for line in each)]

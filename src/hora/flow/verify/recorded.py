@@ -1,6 +1,7 @@
 """The gaps that the spec and the records show."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from hora.base.text import one_line
 from hora.flow.approval import unapproved
@@ -10,6 +11,7 @@ from hora.flow.standing import SWEEP, Standing
 from hora.flow.verify.gap import Gap
 from hora.gates.api.drafts import draft_problems, mismatches
 from hora.records import inbox
+from hora.records.claims import claims_finished
 from hora.records.questions import Questions
 from hora.records.store import Store
 from hora.records.task import Task
@@ -20,7 +22,9 @@ def _name(feature: str) -> str:
 
 
 def _spec(standing: Standing) -> Iterator[Gap]:
-    for version in standing.versions:
+    """A version that was finished before Hora came has no approvals, and no command asks for them."""
+    taken = {old for old, new in pairwise(standing.versions) if claims_finished(standing.store, old, new)}
+    for version in (version for version in standing.versions if version not in taken):
         draft = Draft.of(standing) if version == standing.version else Draft(standing.store, version)
         for section in unapproved(draft):
             title = section.title or "the opening"
@@ -50,10 +54,13 @@ def tasks_of(standing: Standing) -> Iterator[Task]:
 
 def _findings(standing: Standing) -> Iterator[Gap]:
     """A finding that is marked as waived is listed too: only `.hora/waivers.md` can excuse it."""
-    for task in (task for task in tasks_of(standing) if task.feature in standing.features):
+    tasks = [task for task in tasks_of(standing) if task.feature in standing.features]
+    # A hotfix's debt that one version left open is called in again by the next.
+    paid = {each["id"]: each["settled"] for task in tasks for each in task.findings() if each["debt"]}
+    for task in tasks:
         for finding in task.findings():
             unsettled = finding.checked is False or (finding["waived by"] and not finding["shown only"])
-            if unsettled and not finding["scanner"]:  # The scanners are run again.
+            if unsettled and not finding["scanner"] and not paid.get(finding["id"]):  # The scanners are run again.
                 kind = "debt" if finding["debt"] else "finding"
                 yield Gap(f"{_name(task.feature)} has an open {kind}: {finding.text}", finding["id"])
 

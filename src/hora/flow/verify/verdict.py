@@ -12,7 +12,7 @@ from hora.base.files import read_text, write_text
 from hora.flow import preflight
 from hora.flow.hotfix.owed import owed_debts
 from hora.flow.run import Product
-from hora.flow.standing import Standing, is_released
+from hora.flow.standing import Standing
 from hora.flow.verify.frozen import frozen_gaps
 from hora.flow.verify.gap import Gap
 from hora.flow.verify.measured import measured_gaps
@@ -35,15 +35,10 @@ class Verification:
 
 
 def _tips(product: Product) -> dict[str, str]:
-    """A fresh clone has the release branch only as the remote's."""
-    tips = {}
+    tips = {name: product.found_tip(name) for name in product.repos}
     for name, repo in product.repos.items():
         if not repo.exists:
             raise HoraError(f"{repo.path} is missing. Clone it there, or run `hora` if nothing is built yet.")
-        tips[name] = repo.tip(product.release) or repo.resolve(f"refs/remotes/origin/{product.release}")
-        if not tips[name] and is_released(product.store, version := product.spec.version):
-            tags = (repo.resolve(f"refs/tags/{tag}^{{commit}}") for tag in (f"accepted/{version}", version))
-            tips[name] = next(filter(None, tags), "")  # A git host may delete a branch once it is merged.
         if not tips[name]:
             raise HoraError(f"{repo.path} has no branch {product.release}. Fetch it, or run `hora`.")
     return tips

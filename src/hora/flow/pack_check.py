@@ -16,7 +16,7 @@ from hora.repos.bench import Bench
 from hora.repos.git import Repo
 from hora.stack import databases, offers, skills
 from hora.stack.boilerplate import create_repository
-from hora.stack.handbook import Handbook, Origin, read_toml
+from hora.stack.handbook import Database, Handbook, Origin, read_toml
 from hora.stack.packs import Pack
 
 # The gate that proves each command, with the commands that it runs on the way.
@@ -64,7 +64,13 @@ def _files(pack: Pack) -> Iterator[Proof]:
     origins, prose = offers.origin_tables(pack), offers.part_of(pack, "README.md")
     if unnamed := [name for name in origins if name not in prose]:
         yield Proof("handbook", "failed", f"handbook/README.md must name {', '.join(unnamed)}, for the interview.")
-    if not folders and not origins:
+    if (path := pack.folder / "database.toml").exists():
+        try:
+            name = read_toml(path, Database).name
+            yield Proof("database.toml", "passed", f"it reads; checking a backend with --database {name} runs it")
+        except HoraError as error:
+            yield Proof("database.toml", "failed", str(error))
+    elif not folders and not origins:
         yield Proof("contents", "failed", "It has no skills/<name>/SKILL.md, and no origin in handbook/stack.toml.")
 
 
