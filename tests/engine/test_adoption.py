@@ -117,7 +117,11 @@ def test_a_draft_that_cannot_show_a_failure_goes_back_and_so_does_the_persons_wo
 @pytest.mark.full
 @pytest.mark.parametrize(
     ("commands", "said"),
-    [({"install": "exit 7"}, "exited with 7"), ({"lint": "echo >> words.py"}, "changed or left words.py")],
+    [
+        ({"install": "exit 7"}, "exited with 7"),
+        ({"lint": "echo >> words.py"}, "changed or left words.py"),
+        ({"lint": ""}, "these are empty: lint"),
+    ],
 )
 def test_a_handbook_that_never_works_ends_with_its_fault(tmp_path, commands, said):
     project = adopted(tmp_path, {"words": LIBRARY}, origin("words", **commands))
@@ -229,3 +233,14 @@ def test_an_adopted_backend_needs_no_stub_and_its_criteria_catch_breaks(at, lack
     assert {project.task().criteria()[each]["against"] for each in project.ids()} == {"a break"}
     record = (project.root / ".hora/acceptance/1.0.0/notes.md").read_text()
     assert ("an exported API is absent" in record) == ("export_contract" in lacking)
+
+
+@pytest.mark.full
+def test_an_adopted_backend_gets_the_database_server_that_its_handbook_names(tmp_path):
+    commands = {"migrate": 'psql "${DATABASE_URL:?}" -c "create table words (word text)"'}
+    commands["serve"] = f'exec {PYTHON} -m http.server --bind 127.0.0.1 "$HORA_PORT"'
+    handbook = origin("words", kind="backend", more='databases = ["pack:postgresql"]', **commands)
+    project = approved(adopted(tmp_path, {"words": LIBRARY}, handbook), spec({"words": "words"}, LISTED))
+    project.run(phases=["setup"])
+    [dump] = project.root.glob(".hora/cache/data/*/dump.sql")
+    assert "CREATE TABLE public.words" in dump.read_text()

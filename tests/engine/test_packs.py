@@ -13,6 +13,7 @@ from fixture.specs import feature, spec
 from uv import find_uv_bin
 
 from hora.flow.init import init
+from hora.stack.packs import find_pack
 
 PYPROJECT = """\
 [project]
@@ -113,3 +114,10 @@ def test_a_pack_that_cannot_be_loaded_is_named(site, tmp_path):
     (tmp_path / "site/tiny_pack/pack.toml").unlink()
     ended = hora("pack", "list", site=tmp_path / "site")
     assert ended.returncode == 2 and "Mend or uninstall tiny-pack" in ended.stderr
+
+
+def test_a_pack_may_hold_only_a_database(tmp_path):
+    assert hora("pack", "check", "postgresql").returncode == 0
+    shutil.copytree(find_pack("postgresql").folder, tmp_path / "pack")
+    write(tmp_path / "pack", {"database.toml": ("{port}", "{PORT}")})
+    assert "must hold {port}" in hora("pack", "check", str(tmp_path / "pack")).stdout

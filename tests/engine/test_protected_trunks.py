@@ -189,3 +189,17 @@ def test_a_fresh_clone_verifies_and_goes_on_after_a_squash_whose_branch_is_delet
     assert not fresh.keys and verified(fresh)
     build_next(fresh)
     assert verified(fresh)
+
+
+@full
+def test_a_teammate_fetches_a_version_that_was_squashed_and_whose_branch_is_gone(at, tmp_path):
+    project = at("done")
+    host = Host(project)
+    project.run(phases=["setup"])
+    hand_over(project)
+    host.merge(RELEASE)
+    release(Store(project.root))
+    project.backend.git("push", "--quiet", "origin", "--tags")
+    project.repo.git("clone", "--quiet", ".", str(tmp_path / "teammate"))
+    (teammate := Project(tmp_path / "teammate")).run(phases=["setup"])
+    assert teammate.backend.tip(RELEASE) == project.backend.tip(RELEASE)

@@ -156,3 +156,14 @@ def test_the_number_follows_the_contract(approved, fields, required, wanted):
     Contracts(store, ["1.0.0"]).land("lend")
     Contracts(store, ["1.0.0", "1.0.1"]).save_draft("lend", fragment(fields, required))
     assert misnumbering(store, load(approved, "1.0.1")).rpartition(" ")[2] == wanted
+
+
+@pytest.mark.parametrize(("argument", "wanted"), [("Int", "1.1.0."), ("Int!", "2.0.0.")])
+def test_a_first_argument_that_is_required_needs_a_major_number(tmp_path, argument, wanted):
+    table = "<!-- operations -->\n\n| schema | kind | caller |\n|---|---|---|\n| loans | query | a clerk |\n"
+    store, versions = Store(tmp_path), []
+    for version, arguments in (("1.0.0", ""), ("1.0.1", f"(bookId: {argument})")):
+        write(tmp_path, f"specs/{version}/spec.md", f"## Lend\n<!-- id: lend -->\n\n### API\n{table}")
+        contracts = Contracts(store, versions := [*versions, version])
+        contracts.save_draft("lend", {"graphql": f"type Query {{ loans{arguments}: Int! }}"})
+    assert misnumbering(store, load(tmp_path, "1.0.1")).rpartition(" ")[2] == wanted

@@ -15,7 +15,7 @@ class Order:
     """Everything that a worker with no other context needs."""
 
     key: str  # `<feature>/<checkpoint>-<stage>[-<unit>]-<attempt>`: the same in every run of a project.
-    id: str  # The key and the commits that it starts from, so a late report for older code is told apart.
+    id: str  # The key and a digest of what the order rests on, so a late report on an older order is told apart.
     role: Role
     title: str
     standing: str  # Text that many orders share. It goes first, for prompt caching.

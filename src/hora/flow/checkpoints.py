@@ -173,7 +173,6 @@ CHECKPOINTS = (
 )
 # fmt: on
 
-ACCEPTANCE = CHECKPOINTS[-1]
 SWEEP_CHECKPOINTS = (6, 16, 18)  # The sweep is a feature whose criteria are the version's own.
 
 # What checkpoint 18 measures on the commits that will land, and setup on the baseline. Slow ones go first.

@@ -17,7 +17,7 @@ def ask_consent(run: Run) -> None:
     if not run.session.agent.live or run.settings.unconfined:
         return
     asked = [q for version in run.standing.versions for q in Questions(run.store, version).all() if q.title == _TITLE]
-    if any(question.answer.strip(" .!").casefold() in ("y", "yes") for question in asked):
+    if any(question.is_agreed for question in asked):
         return
     if not sandbox.available() and not any(question.blocks for question in asked):
         question = run.standing.questions.ask(

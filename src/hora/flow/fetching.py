@@ -1,16 +1,27 @@
-"""Keeping on record where the repositories are shared, and fetching them again for a teammate."""
+"""The repositories' places: their folders, where they are shared, and fetching them again for a teammate."""
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from hora.base.errors import HoraError
+from hora.base.files import read_text, write_text
 from hora.records.adoption import remotes, save_remotes
 from hora.records.store import Store
 from hora.repos.cloning import clone, remote_of
 from hora.repos.git import Repo
 from hora.spec.names import directory_fault
 
-_OURS = ("release/", "feature/", "retake/", "sweep/", "hotfix/")
+_OURS = ("release/", "feature/", "retake/", "sweep/", "hotfix/", "parked/")
+
+
+def ignore(store: Store, folders: Iterable[str]) -> None:
+    """The repositories sit in the project's folder, and are no part of it."""
+    path = store.root / ".gitignore"
+    known = read_text(path).splitlines() if path.exists() else []
+    if missing := [line for line in dict.fromkeys(f"/{folder}/" for folder in folders) if line not in known]:
+        write_text(path, "".join(f"{line}\n" for line in (*known, *missing)))
+        if store.repo.exists:
+            store.repo.commit_paths([".gitignore"], "Ignore the implementation repositories\n")
 
 
 def note_remotes(store: Store, folders: Iterable[str]) -> None:
@@ -22,7 +33,7 @@ def note_remotes(store: Store, folders: Iterable[str]) -> None:
 
 
 def fetch(store: Store, folder: str, trunk: str, needed: Collection[str] = ()) -> bool:
-    """Whether the folder's address is on record. `needed` are commits that the clone's own branches must hold."""
+    """Whether the folder's address is on record. `needed` are commits that the clone's branches or tags must hold."""
     place = store.root / folder
     if not (url := remotes(store).get(folder)) or directory_fault(folder):
         return False
@@ -35,7 +46,7 @@ def fetch(store: Store, folder: str, trunk: str, needed: Collection[str] = ()) -
             repo.move(branch, commit, "")
     if trunk and not repo.tip(trunk):
         raise HoraError(f"{url} has no branch {trunk}, which is the trunk of {folder}. Have it pushed there.")
-    held = repo.git("rev-list", "--branches") if needed else ""
+    held = repo.git("rev-list", "--branches", "--tags") if needed else ""
     if lacking := [commit for commit in needed if commit not in held]:
         raise HoraError(
             f"{url} lacks {lacking[0]}, which the records name as accepted work in {folder}. "

@@ -11,6 +11,7 @@ from hora.base.files import read_text, write_text
 from hora.flow.equip import commit_unignored
 from hora.repos.git import Repo
 from hora.stack import handbook, skills
+from hora.stack.offers import part_of
 from hora.stack.packs import DEFAULT_PACKS, find_pack
 
 _TEMPLATE = Path(str(files("hora.flow") / "template"))
@@ -71,7 +72,7 @@ def init(root: Path, pack_names: Sequence[str] = DEFAULT_PACKS) -> None:
         raise HoraError("git is not on PATH. Install git 2.38 or later.")
     wanted = {place: read_text(_TEMPLATE / name) for place, name in _PLACES.items()}
     for name, opening in (("README.md", read_text(_TEMPLATE / "handbook.md")), ("stack.toml", "")):
-        parts = [read_text(path) for pack in packs if (path := pack.folder / "handbook" / name).exists()]
+        parts = [part_of(pack, name) for pack in packs]
         wanted[f"{handbook.FOLDER}/{name}"] = "\n".join(filter(None, [opening, *parts]))
     wanted[".hora/.gitignore"] = "/cache/\n*.tmp\n"
     if not (root / "specs").exists():

@@ -3,13 +3,15 @@
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hora.base.errors import HoraError
 from hora.flow.settings import Settings, load_settings
 from hora.flow.standing import Standing
-from hora.records.store import find_project
+from hora.records.adoption import Adoption
+from hora.records.store import Store, find_project
 from hora.repos.git import Repo
 from hora.spec.model import Spec
 from hora.stack import browser, databases, sandbox
@@ -99,6 +101,14 @@ def shipped_origins() -> list[Origin]:
     return [origin for path in parts for origin in read_toml(path, Handbook).origins.values()]
 
 
+def _origins_in_use(store: Store) -> list[Origin]:
+    """The spec's, with its database. Until it names some that can be used, all that the handbook has."""
+    with suppress(HoraError):
+        if named := origins_of(Standing.read(store), offered=True):
+            return list(named.values())
+    return [] if Adoption.read(store).pending else list(load_handbook(store.root).origins.values())
+
+
 def probe_everything(folder: Path, agent: str | None) -> list[Probe]:
     """Outside a project, the machine is held to the handbooks that ship with Hora."""
     try:
@@ -106,7 +116,7 @@ def probe_everything(folder: Path, agent: str | None) -> list[Probe]:
     except HoraError:
         origins, settings = shipped_origins(), Settings()
     else:
-        origins, settings = list(load_handbook(root).origins.values()), load_settings(root)
+        origins, settings = _origins_in_use(Store(root)), load_settings(root)
     confined = "bubblewrap" if sandbox.available() else "none, so a model's code runs with your rights"
     probes = [*probe_machine(origins), Probe("sandbox", confined)]
     return [*probes, *probe_logins(replace(settings, agent=agent or settings.agent))]

@@ -5,9 +5,8 @@ from collections import Counter
 from dataclasses import replace
 
 from hora.base.errors import CheckFailed, HoraError
-from hora.base.files import read_text, write_text
 from hora.flow.accept import old_faults, tests_that_ran
-from hora.flow.fetching import fetch, note_remotes
+from hora.flow.fetching import fetch, ignore, note_remotes
 from hora.flow.lane import Landed
 from hora.flow.measuring import faults_of, measure_whole
 from hora.flow.run import Event, Run
@@ -48,15 +47,6 @@ def _create(run: Run, repository: Repository) -> None:
     values |= {"repository": repository.name, "origin": repository.origin}
     create_repository(root, run.origins[repository.name], folder, run.store.cache / "new" / repository.name, values)
     run.tell(Event("passed", f"created from {repository.origin}", step=repository.directory))
-
-
-def _ignore(run: Run) -> None:
-    path = run.store.root / ".gitignore"
-    text = read_text(path) if path.exists() else ""
-    lines = dict.fromkeys(f"/{each.directory}/" for each in run.spec.repositories)
-    if missing := [line for line in lines if line not in text.splitlines()]:
-        write_text(path, "".join(f"{line}\n" for line in (*text.splitlines(), *missing)))
-        run.store.repo.commit_paths([".gitignore"], "Ignore the implementation repositories\n")
 
 
 def _open_release(run: Run, repository: Repository) -> None:
@@ -104,7 +94,7 @@ async def _prove_baseline(run: Run, new: list[Repository]) -> None:
 
 
 async def setup(run: Run) -> None:
-    _ignore(run)
+    ignore(run.store, folders := [each.directory for each in run.spec.repositories])
     if keep_originals(run.store, run.standing.versions, run.repos):
         run.tell(Event("note", f"The earlier records' ticks are claims. Their text is kept in .hora/{ORIGINALS}/."))
     for repository in run.spec.repositories:
@@ -119,4 +109,4 @@ async def setup(run: Run) -> None:
             if repo.resolve("HEAD") == repo.tip(run.release):
                 repo.git("symbolic-ref", "HEAD", f"refs/heads/{run.release}")
         run.store.commit(f"Set up {', '.join(unfinished)}")
-    note_remotes(run.store, (each.directory for each in run.spec.repositories))
+    note_remotes(run.store, folders)

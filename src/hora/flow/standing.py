@@ -15,12 +15,11 @@ from hora.base.text import digest
 from hora.flow.checkpoints import CHECKPOINTS, SWEEP_CHECKPOINTS, Checkpoint, Subject, rests_on
 from hora.flow.inventory import set_aside
 from hora.flow.variants import SERVER_ONLY, variant
-from hora.records.approvals import Approvals
 from hora.records.claims import ClaimedPlan, claimed_plan, claims_finished
 from hora.records.questions import Questions
 from hora.records.store import Store
 from hora.records.task import State, Task
-from hora.spec.model import Feature, Item, Section, Spec
+from hora.spec.model import Feature, Item, Spec
 from hora.spec.resolve import load, versions
 
 SWEEP = "_sweep"
@@ -176,10 +175,6 @@ class Standing:
     def unverified(self, feature: str) -> list[str]:
         """The inventoried features that this one rests on. The sweep rests on them all."""
         return list(self.listed) if feature == SWEEP else self._rests.get(feature, [])
-
-    def unapproved(self) -> list[Section]:
-        approved = Approvals(self.store, self.version).digests()
-        return [section for section in self.spec.written if approved.get(section.key) != section.digest]
 
     def task(self, feature: str) -> Task:
         if feature not in self._tasks:

@@ -71,7 +71,6 @@ def status(standing: Standing) -> dict[str, Any]:
         "project": standing.spec.project,
         "version": standing.version,
         "problems": [str(problem) for problem in standing.spec.problems],
-        "unapproved": [section.title for section in standing.unapproved()],
         "prose_handbook": (handbook / "README.md").exists() and not (handbook / "stack.toml").exists(),
         "features": features,
         "inventoried": [{"id": f.id, "title": f.title, "accepted": False} for f in standing.listed.values()],

@@ -1,5 +1,6 @@
 """A drafted handbook's commands show the engine a failing test, and its other commands run."""
 
+from hora.gates.commands import serve, worker
 from hora.gates.site import Site
 from hora.gates.suites import Suite, run_suite
 from hora.gates.verdict import refuse
@@ -32,10 +33,7 @@ def others(site: Site, checkout: Checkout) -> str:
         if name in commands:
             processes.produce(checkout, name, site.empty_data())
     if checkout.origin.kind == "frontend":
-        with site.live() as api, site.app(checkout, api):
-            return "it is served"
+        return f"it {serve(site, checkout)}"
     if "worker" in commands and checkout.origin.kind == "backend":
-        with processes.background(checkout, "worker", site.copy_data(site.seeded(checkout))) as worker:
-            worker.wait(2)
-        return "the worker starts"
+        return f"the worker {worker(site, checkout)}"
     return ""

@@ -71,6 +71,10 @@ class Question:
         return next((box.text.removeprefix("Answer: ") for box in reversed(self.boxes) if box["by"]), "")
 
     @property
+    def is_agreed(self) -> bool:
+        return self.answer.strip(" .!").casefold() in ("y", "yes")
+
+    @property
     def blocks(self) -> bool:
         """Open unless it is clearly resolved or clearly does not block."""
         if (boxes := self.boxes) and (all(box.checked for box in boxes) or (boxes[-1].checked and boxes[-1]["how"])):

@@ -20,13 +20,17 @@ NAMED = "HORA_DATABASE_SERVER"
 
 
 def with_database(root: Path, origin: Origin, middleware: Sequence[tuple[str, str]]) -> Origin:
-    """The origin with the first of its databases that a row of the spec's middleware names."""
+    """The origin with the first of its databases that a row of the spec's middleware names.
+
+    Adopted code has made its choice already, and needs its server before there is a spec.
+    """
     from hora.stack.packs import find_pack
 
     for source in origin.databases:
         pack = source.removeprefix("pack:")
         database = read_toml(find_pack(pack).folder / "database.toml" if pack != source else root / source, Database)
-        if any(re.search(database.declared, one) or re.match(database.declared, two) for one, two in middleware):
+        declared = (re.search(database.declared, one) or re.match(database.declared, two) for one, two in middleware)
+        if origin.adopted or any(declared):
             commands = {f"database {name}": f"{database.before}\n{text}" for name, text in database.commands.items()}
             return replace(origin, database=database, commands=origin.commands | commands)
     return origin

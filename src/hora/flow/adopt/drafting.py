@@ -73,7 +73,7 @@ class Drafting:
         if self.questions.open():
             return
         if last and last.id != self.adoption.heard and last.part.fields.get("digest") == self._digest:
-            if last.title == _APPROVAL and last.answer.strip(" .!").casefold() in ("y", "yes"):
+            if last.title == _APPROVAL and last.is_agreed:
                 self.adoption.approved = last.id
                 self._save("Approve the handbook")
                 self.desk.tidy()

@@ -15,6 +15,7 @@ from hora.gates.verdict import Fault, Scope, refuse
 from hora.repos.bench import Bench
 from hora.repos.git import Repo
 from hora.spec.names import name_fault
+from hora.stack.databases import with_database
 from hora.stack.handbook import ADOPTED, Origin, load_handbook
 
 Code = Mapping[str, tuple[Repo, str]]  # For each adopted folder: its repository, and the commit to run.
@@ -43,7 +44,8 @@ def _flaws(origins: Mapping[str, Origin], code: Code) -> Iterator[str]:
         repo, commit = code[origin.adopted]
         files = repo.files(commit)
         for command in sorted(origin.commands.keys() - {*_PROVABLE[origin.kind]}):
-            yield f"{name}: `{command}` cannot be proved for the kind {origin.kind}. Leave it out."
+            if not command.startswith("database "):
+                yield f"{name}: `{command}` cannot be proved for the kind {origin.kind}. Leave it out."
         for path in origin.probes:
             if path in files or not origin.holds(path, "acceptance") or not origin.holds(path, "tests"):
                 yield f"{name}: the probe {path} must be a new file that both `acceptance` and `tests` match."
@@ -61,7 +63,8 @@ class Trial:
 
     def __init__(self, project: Path, code: Code, folder: Path) -> None:
         try:
-            self.origins = {name: origin for name, origin in load_handbook(project).origins.items() if origin.adopted}
+            drafted = {name: origin for name, origin in load_handbook(project).origins.items() if origin.adopted}
+            self.origins = {name: with_database(project, origin, ()) for name, origin in drafted.items()}
         except HoraError as error:
             raise Fault(str(error)) from None
         refuse(_flaws(self.origins, code))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hora.base.errors import HoraError
-from hora.base.files import read_text, write_text
-from hora.flow.fetching import note_remotes
+from hora.base.files import write_text
+from hora.flow.fetching import ignore, note_remotes
 from hora.flow.init import init
 from hora.records.adoption import Adoption
 from hora.records.store import Store
@@ -93,9 +93,7 @@ def wrap(root: Path, given: Sequence[str], version: str = "") -> list[str]:
         if not (root / "specs").is_dir() or not versions(root):
             version = version or _next_version(Repo(root / folder) for folder in trunks)
             write_text(root / "specs" / version / "request/.gitkeep", "")
-        ignored = read_text(root / ".gitignore").splitlines() if (root / ".gitignore").exists() else []
-        lines = dict.fromkeys([*ignored, *(f"/{folder}/" for folder in trunks)])
-        write_text(root / ".gitignore", "".join(f"{line}\n" for line in lines))
+        ignore(store, trunks)
         if trunks.keys() - adoption.trunks.keys():
             Adoption(adoption.trunks | trunks, adoption.drafts, adoption.heard).save(store)
         init(root, _PACKS)

@@ -33,7 +33,8 @@ def _steps(old: dict[str, tuple[str, Facts]], new: dict[str, tuple[str, Facts]])
         for place in was.keys() | now.keys() if was and now else ():
             sent = not place.startswith("response")
             if place not in was:
-                required = sent and now[place].endswith("required") and place.rpartition(".")[0] in ("", *was)
+                reached = place.rpartition(".")[0] in ("", "request", *was)  # Else it is inside something new.
+                required = sent and reached and now[place].endswith("required")
                 yield MAJOR if required else MINOR, f"adds {'the required ' * required}{place} to {name}"
             elif was[place] != now.get(place):
                 eased = sent and was[place].replace(", required", ", optional") == now.get(place)
