@@ -11,6 +11,7 @@ from hora.flow.standing import SWEEP, Standing
 from hora.flow.verify.gap import Gap
 from hora.gates.api.drafts import draft_problems, mismatches
 from hora.records import inbox
+from hora.records.approvals import Approvals
 from hora.records.claims import claims_finished
 from hora.records.questions import Questions
 from hora.records.store import Store
@@ -23,7 +24,8 @@ def _name(feature: str) -> str:
 
 def _spec(standing: Standing) -> Iterator[Gap]:
     """A version that was finished before Hora came has no approvals, and no command asks for them."""
-    taken = {old for old, new in pairwise(standing.versions) if claims_finished(standing.store, old, new)}
+    finished = (old for old, new in pairwise(standing.versions) if claims_finished(standing.store, old, new))
+    taken = {version for version in finished if not Approvals(standing.store, version).digests()}
     for version in (version for version in standing.versions if version not in taken):
         draft = Draft.of(standing) if version == standing.version else Draft(standing.store, version)
         for section in unapproved(draft):
