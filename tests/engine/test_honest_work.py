@@ -1,5 +1,7 @@
 """Work that is awkward but honest. It must pass with no failed attempt: a gate that blocks it is at fault."""
 
+import subprocess
+
 import pytest
 from fixture.agent import finding, need
 
@@ -67,3 +69,15 @@ def test_a_test_that_failed_on_the_stub_can_be_made_to_catch_a_break_too(at):
     project.settings(always_break="true")
     passes(project, "notes/6")
     assert [project.task().criteria()[item]["against"] for item in project.ids()] == ["a break"] * 2
+
+
+def test_a_workers_check_shows_what_a_later_gate_would_find(at):
+    project, said = at("notes/4"), []
+    project.agent.live = True
+
+    def check(order):
+        said.append(subprocess.run(["sh", order.bench / "check"], capture_output=True, text=True))
+
+    project.on("notes/05-modules-1", write={"app/sum.py": "ONE = eval('1')\n"}, do=check)
+    project.run("notes/5", lanes=1)
+    assert (said[0].returncode, "no-eval" in said[0].stdout) == (1, True)

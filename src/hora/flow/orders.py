@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from hora.agents.reports import Report
@@ -17,6 +18,8 @@ from hora.flow.prompting import render
 from hora.flow.run import Event
 from hora.flow.standing import SWEEP, Step
 from hora.gates.api.openapi import join
+from hora.gates.runner import Check
+from hora.gates.verdict import Scope
 from hora.records.claims import prose_contracts
 from hora.records.page import Entry
 from hora.repos.bench import Bench
@@ -118,6 +121,18 @@ def _furnish(lane: Lane, step: Step, stage: Stage, bench: Bench, commits: Mappin
     return {"screenshots": shots, "shared_changes": shared, "prose_contracts": bool(prose)}
 
 
+def _lend_gates(lane: Lane, step: Step, stage: Stage, bench: Bench, scope: Scope, checks: list[Check]) -> None:
+    """A worker's check also looks ahead, at what would cost another order if the engine found it later."""
+    if stage.role == "implementer" and "scan" not in stage.gates:
+        checks = [*checks, ("scan", step.repository)]
+    if stage.only_if == "criteria":  # A test that it changes has to be seen to fail again.
+        scope = replace(scope, unproven=tuple(item.id for item in lane.feature.criteria))
+    later = step.checkpoint.stages[step.checkpoint.stages.index(stage) + 1 :]
+    lane.run.lab.lend_gates(
+        bench, scope, checks, [(gate, step.repository) for each in later[:1] for gate in each.gates]
+    )
+
+
 async def commission(
     lane: Lane,
     step: Step,
@@ -139,8 +154,7 @@ async def commission(
 
     def write(bench: Bench) -> tuple[str, str]:
         if job:
-            later = step.checkpoint.stages[step.checkpoint.stages.index(stage) + 1 :]
-            run.lab.lend_gates(bench, *job, [(gate, step.repository) for each in later[:1] for gate in each.gates])
+            _lend_gates(lane, step, stage, bench, *job)
         origin = run.origins[repository] if repository else None
         guides = [
             path for each in (origin.read if origin else ()) if (path := bench.path / repository / each).is_file()
