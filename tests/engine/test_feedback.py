@@ -135,3 +135,9 @@ def test_why_tells_failures_questions_and_cost(at):
     assert "3. DB and API schemas (measured)" in told and "Open: 5, 6" in told
     assert "3 schemas, attempt 1" not in told and "3 schemas, attempt 1" in project.hora("why", "notes", "--all").stdout
     assert chapter["spending"]["dollars"] == pytest.approx(0.01 * len(project.task().calls()))
+
+
+def test_nothing_goes_back_before_it_is_planned(at):
+    project = at("new")
+    assert "not built yet" in project.hora("feedback", "notes", "It is slow").stderr
+    assert not (project.root / ".hora/tasks").exists()

@@ -39,7 +39,9 @@ def _closed(standing: Standing) -> str:
     """Why nothing of this version can be sent back, if that is so."""
     if is_released(standing.store, standing.version):
         return f"{standing.version} is released"
-    return f"The spec of {standing.version} is not finished" * needs_interview(standing.store, standing.version)
+    if needs_interview(standing.store, standing.version):
+        return f"The spec of {standing.version} is not finished"
+    return "The project is not built yet" * (not any(standing.store.path("tasks").glob("*/_plan.md")))
 
 
 def request_path(standing: Standing) -> str:
