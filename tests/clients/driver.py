@@ -8,6 +8,7 @@ import sys
 import time
 from dataclasses import asdict
 from pathlib import Path
+from types import SimpleNamespace
 
 from clients.homes import configure_clients
 
@@ -42,9 +43,21 @@ async def interrupt(work, how, bench):
         os.kill(client, signal.SIGKILL)
 
 
+def skip_waits():
+    """Gives the wait for a usage limit a clock that jumps, and returns it."""
+    skipped = []
+
+    async def sleep(seconds):
+        skipped.append(seconds)
+
+    patience.asyncio = SimpleNamespace(sleep=sleep)
+    patience.time = SimpleNamespace(time=lambda: time.time() + sum(skipped))
+    return patience.time
+
+
 async def main(plan):
     fields, charged, told = plan["order"], [], []
-    patience.MARGIN_SECONDS = 0.1
+    clock = skip_waits()
     agent = Choice(**plan["choice"]).build(None, None, told.append)
     paths = {name: Path(fields[name]) for name in ("folder", "bench")}
     order = Order(**fields | paths | {"readable": tuple(map(Path, fields["readable"]))}, charge=charged.append)
@@ -61,9 +74,8 @@ async def main(plan):
             ending["usage"] = asdict(error.usage)
     if striker:
         striker.cancel()
-    print(
-        json.dumps(ending | {"seconds": time.monotonic() - started, "charged": [*map(asdict, charged)], "told": told})
-    )
+    ending |= {"seconds": time.monotonic() - started, "at": clock.time()}
+    print(json.dumps(ending | {"charged": [*map(asdict, charged)], "told": told}))
 
 
 if __name__ == "__main__":

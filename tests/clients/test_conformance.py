@@ -133,10 +133,10 @@ def test_a_usage_limit_with_a_far_or_unknown_reset_pauses(desk):
 @pytest.mark.full
 @pytest.mark.parametrize("desk", ["claude", CODEX], indirect=True)
 def test_a_usage_limit_is_waited_out(desk):
-    refusal, variables = usage_limit(desk, reset := int(time.time()) + 5)
+    refusal, variables = usage_limit(desk, reset := int(time.time()) + 3600)  # The driver skips the wait.
     ending = desk.give(shell("sleep 1.2"), once(refusal, then=DONE), variables=variables | AT_ONCE)
     assert ending.get("report") == GOOD, ending
-    assert time.time() > reset and "Hora waits" in ending["told"][0]
+    assert ending["at"] > reset and "Hora waits" in ending["told"][0]
     assert [usage["tokens"] for usage in ending["charged"]] == [TOKENS]
 
 
