@@ -12,7 +12,9 @@ from fixture.project import Project
 
 from benchmarks.simulation import Outcome, simulate, spec_of
 from benchmarks.stand_ins import Waits
+from hora.flow.approval import unapproved
 from hora.flow.going_back import lay_out
+from hora.flow.interview.draft import Draft
 from hora.gates.junit import read_cases
 from hora.records.approvals import Approvals
 from hora.records.landed import Contracts, save_accepted_tests
@@ -31,7 +33,7 @@ def _approve_at_once(project: Project) -> None:
     standing = project.standing
     approvals = Approvals(standing.store, standing.version)
     with mock.patch.object(standing.store, "save") as save:
-        for section in standing.unapproved():
+        for section in unapproved(Draft.of(standing)):
             approvals.add(section.key, section.title, section.digest, "The benchmark", "typed", section.text)
     for name in {call.args[0] for call in save.call_args_list}:
         standing.store.save(name)

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ _BUILT = {"spec": 2, "backend": 9, "frontend": 17}
 _WRITE_TESTS = (6, 9, 16)
 _SHARED = {"use_cases": ("actors", "scope", "terms"), "api": ("repositories", "non-functional", "middleware", "other")}
 _SHARED["all"] = _SHARED["use_cases"] + _SHARED["api"]
+_digest_of = lru_cache(16)(digest)  # A feature's checkpoints read only a few parts between them.
 
 
 @dataclass(frozen=True)
@@ -240,7 +241,7 @@ class Standing:
         part, feature = step.checkpoint.reads, self.features[step.feature]
         if part == "criteria":
             return digest(*self.subject(step).proves)
-        return digest(feature.digests.get(part, ""), self._shared.get(part, ""))
+        return _digest_of(feature.digests.get(part, ""), self._shared.get(part, ""))
 
     def outdated(self, feature: str) -> list[Step]:
         """Checkpoints, passed or only begun, that a change to the spec has overtaken."""
@@ -255,8 +256,8 @@ class Standing:
     def unticked(self, feature: str) -> list[Step]:
         """Checkpoints whose tick or evidence a person took away."""
         task, steps = self.task(feature), self.steps(feature)
-        ticked = [step for step in steps if task.tick(step.key)["spec"]]
-        lacking = (step for step in steps if task.state(step.key) in ("open", "claimed"))
+        lacking = [step for step in steps if task.state(step.key) in ("open", "claimed")]
+        ticked = [step for step in steps if task.tick(step.key)["spec"]] if lacking else []
         return [step for step in lacking if any(self._clears(step, other) for other in ticked)]
 
     @staticmethod

@@ -10,6 +10,8 @@ from hora.records.waivers import Waiver, add_waiver, in_force
 
 def _mark(task: Task) -> None:
     """Closes the findings that are waived, and reopens those whose waiver has expired or was taken back."""
+    if not task.findings():
+        return
     held, before = in_force(task.store), str(task.page)
     for finding in task.findings():
         if waiver := held.get(finding["id"]):

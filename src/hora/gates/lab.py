@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import pickle
 import shlex
 import shutil
 import signal
@@ -16,6 +15,7 @@ from pathlib import Path
 from hora.base.errors import NeedsPerson
 from hora.base.files import write_text
 from hora.base.text import digest, trimmed
+from hora.gates.packing import Packer
 from hora.gates.runner import Check, Job
 from hora.gates.verdict import Fault, Scope, Verdict
 from hora.repos.bench import Bench
@@ -97,6 +97,7 @@ class PackageRefused(Exception):
 class Lab:
     def __init__(self, folder: Path, repos: Mapping[str, Repo], origins: Mapping[str, Origin], size: int) -> None:
         self.repos, self.origins = repos, origins
+        self._packer = Packer()
         self._free: asyncio.LifoQueue[Bench] = asyncio.LifoQueue()
         for number in range(size, 0, -1):
             self._free.put_nowait(Bench(folder / str(number)))
@@ -174,7 +175,7 @@ class Lab:
 
     def _job(self, bench: Bench, scope: Scope, checks: Sequence[Check]) -> bytes:
         browser = find_browser() if any(origin.kind == "frontend" for origin in scope.origins.values()) else ""
-        return pickle.dumps(Job(scope, bench.path, tuple(checks), browser or "", named_server(scope.origins)))
+        return self._packer.pack(Job(scope, bench.path, tuple(checks), browser or "", named_server(scope.origins)))
 
     def _runner(self, bench: Bench, scope: Scope) -> list[str]:
         readable = [scope.release_data] if scope.release_data else []

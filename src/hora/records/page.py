@@ -4,24 +4,30 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from hora.base.text import one_line
 
+_INSIDE = r"[^-]*(?:-(?!->)[^-]*)*"  # Up to the next `-->`, three times as fast as `.*?`.
 _BLOCK = re.compile(
-    r"""^[ ]{0,3}(?P<fence>`{3,}|~{3,}).*?(?:^[ ]{0,3}(?P=fence)[`~]*[ \t]*$\n?|\Z)
-      | (?:[^\n`<]+|`[^`\n]*`|<!--.*?(?:-->|\Z)|[`<])*\n?""",
+    rf"""^[ ]{{0,3}}(?P<fence>`{{3,}}|~{{3,}}).*?(?:^[ ]{{0,3}}(?P=fence)[`~]*[ \t]*$\n?|\Z)
+      | (?:[^\n`<]+|`[^`\n]*`|<!--{_INSIDE}(?:-->|\Z)|[`<])*\n?""",
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
-_COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)
+_COMMENT = re.compile(rf"<!--({_INSIDE})-->")
 _ENTRY = re.compile(r"\s{0,3}(?:[-*+]|\d+[.)])[^\S\n]+(?:\[([\sxX])\]\s+)?(.*)", re.DOTALL)
 _UNSAFE = re.compile(r"[%;<>\s]|-(?=-)")
 
 
+@lru_cache(4096)  # Most fields recur, from entry to entry and from file to file.
+def _field(text: str) -> tuple[str, str] | None:
+    key, colon, value = text.partition(":")
+    return (key.strip().lower(), unquote(value.strip())) if colon else None
+
+
 def _fields(text: str) -> dict[str, str]:
-    pairs = [part.partition(":") for comment in _COMMENT.findall(text) for part in comment.split(";")]
-    fields = {key.strip().lower(): value.strip() for key, colon, value in pairs if colon}
-    return {key: unquote(value) for key, value in fields.items()} if "%" in text else fields
+    return dict(filter(None, map(_field, ";".join(_COMMENT.findall(text)).split(";"))))
 
 
 def comment(fields: dict[str, str]) -> str:

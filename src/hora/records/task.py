@@ -98,7 +98,10 @@ class Task:
         self.page.part(_HISTORY).add(Entry(text, {"outcome": outcome, **fields, "started": f"{started:%FT%TZ}"}))
 
     def history(self, **where: str) -> list[Entry]:
-        return [e for e in self.page.entries(_HISTORY) if all(e[key] == value for key, value in where.items())]
+        entries = list(self.page.entries(_HISTORY))
+        for key, value in where.items():
+            entries = [entry for entry in entries if entry[key] == value]
+        return entries
 
     def since_allowed(self) -> list[Entry]:
         """The history since a person last let the feature go past a cap."""

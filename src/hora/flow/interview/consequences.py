@@ -58,7 +58,7 @@ def _reopened(old: Standing, new: Standing) -> Iterator[str]:
         name = "the sweep" if feature == SWEEP else f"#{feature}"
         if feature in old.inherited - new.inherited:
             yield f"{name}: released already, so it gets a new task, from checkpoint 1"
-        elif steps := _cleared(new, feature) - _cleared(old, feature):
+        elif (cleared := _cleared(new, feature)) and (steps := cleared - _cleared(old, feature)):
             yield f"{name}: checkpoints {', '.join(map(str, sorted({step.number for step in steps})))}"
 
 

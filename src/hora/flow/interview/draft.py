@@ -1,7 +1,5 @@
 """A version's text with some sections changed, to be looked at before any of it is written."""
 
-import shutil
-import tempfile
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +38,9 @@ class Draft:
     def spec(self) -> Spec:
         if self._files.keys() <= {self.main}:
             return load(self.store.root, self.version, self.text())
+        import shutil
+        import tempfile  # Slow to import, and `hora status` never needs it.
+
         with tempfile.TemporaryDirectory() as folder:  # `load` takes a stand-in for spec.md only.
             for name in ("specs", ".hora/spec"):
                 if (self.store.root / name).exists():
