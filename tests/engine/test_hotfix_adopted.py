@@ -22,12 +22,14 @@ from hora.repos.git import Repo
 class Mender:
     name, live = "scripted", False
 
-    def __init__(self, part):
-        self.part, self.audited = part, []
+    def __init__(self, part, features):
+        self.part, self.features, self.audited = part, features, []
 
     async def run(self, order):
         report = (
-            {"features": ["shout"], "repositories": ["words"], "authorisation": True} if order.role == "planner" else {}
+            {"features": self.features, "repositories": ["words"], "authorisation": True}
+            if order.role == "planner"
+            else {}
         )
         if order.role == "reviewer":
             self.audited = re.findall(r"(?m)^- `(.+?)`:", order.task)
@@ -69,7 +71,7 @@ def test_a_hotfix_lands_and_its_debt_is_paid(tmp_path, places):
     project.run()
     release(Store(project.root))
     assert "1.0.0 is released" in project.hora("status").stdout
-    baseline, mender = project.root / ".hora/baseline/words.txt", Mender(parts["words"])
+    baseline, mender = project.root / ".hora/baseline/words.txt", Mender(parts["words"], ["shout"] * (len(places) > 1))
     assert "test_documented" in baseline.read_text()
 
     command.begin(project.root, "The function says what it gives", "A person", "typed")

@@ -12,6 +12,7 @@ from hora.flow.hotfix.released import HotfixLane
 from hora.flow.needs import ask
 from hora.flow.prompting import render
 from hora.flow.run import Rejected
+from hora.flow.standing import SWEEP
 from hora.records.task import pack_commits
 from hora.repos.bench import Bench
 
@@ -44,16 +45,17 @@ async def admit(lane: HotfixLane) -> str:
     def check(report: Admission) -> None:
         if report.beyond or report.need:
             return
-        for field, allowed in (("features", known), ("repositories", list(heads))):
-            if not (given := getattr(report, field)) or not {each.removeprefix("#") for each in given} <= set(allowed):
-                raise Rejected(f"`{field}` must list one or more of: {', '.join(allowed)}.")
+        if not {each.removeprefix("#") for each in report.features} <= set(known):
+            raise Rejected(f"`features` may list only these: {', '.join(known)}.")
+        if not report.repositories or not set(report.repositories) <= set(heads):
+            raise Rejected(f"`repositories` must list one or more of: {', '.join(heads)}.")
 
     report = await lane.desk.consult(hotfix, brief, check)
     if report.beyond:
         raise Refused(f"It needs {' and '.join(report.beyond)}, as a planner judged: {report.summary}")
     if report.need:
         ask(lane, "requirement", report.need.title, report.need.detail, report.need.options)
-    hotfix.note("features", [each.removeprefix("#") for each in report.features])
+    hotfix.note("features", [each.removeprefix("#") for each in report.features] or [SWEEP])
     hotfix.note("repositories", sorted(report.repositories, key=lambda name: name != run.standing.backend))
     hotfix.about.update(None, authorisation="yes" * report.authorisation, **{"from": pack_commits(heads)})
     return report.summary

@@ -3,6 +3,7 @@
 from hora.base.text import digest
 from hora.flow.hosting import hand_over, merged_on_host
 from hora.flow.hotfix.released import HotfixLane
+from hora.flow.standing import SWEEP
 from hora.flow.trunks import is_protected, trunk_of
 from hora.records.task import pack_commits
 from hora.repos.branches import advance, checkout_of, require_clean
@@ -56,8 +57,8 @@ def record_landing(lane: HotfixLane, commits: dict[str, str]) -> str:
     for feature in hotfix.listed("features"):
         text = (
             f"Debt from #{hotfix.feature}, which changed {', '.join(hotfix.listed('files')[:20])} with no acceptance "
-            f"review{'' if audited else ' or audit'}. Read that code: it must be sound, safe and true to the spec of "
-            f"#{feature}, and this must hold: {hotfix.about.text}"
+            f"review{'' if audited else ' or audit'}. Read that code: it must be sound, safe and true to the spec"
+            f"{'' if feature == SWEEP else f' of #{feature}'}, and this must hold: {hotfix.about.text}"
         )
         hotfix.add_finding(text, True, "f_" + digest(hotfix.feature, feature, length=6), debt="yes", feature=feature)
     text = "on " + ", ".join(f"{trunk_of(lane.run, name)} of {name} at {each[:12]}" for name, each in commits.items())
