@@ -119,3 +119,15 @@ def test_it_is_released_mended_and_sent_back(tmp_path):
     assert answer(project) == "No"
     project.run()
     assert json.loads(project.hora("verify", "--json").stdout)["gaps"] == []
+
+
+@pytest.mark.full
+def test_backend_code_that_comes_after_8_is_audited_though_17_is_skipped(tmp_path):
+    built = FEATURE.replace("built: backend", "built: frontend")
+    project = approved(adopted(tmp_path, {"notes": FILES}, HANDBOOK), spec({"notes": "notes"}, built))
+    scripted(project, {})
+    project.run("notes/9")
+    assert project.task().tick("8")["n/a"]
+    project.commit({"more.py": "ONE = 1\n"}, "feature/notes", "notes")
+    project.run("notes/18")
+    assert "judged" in project.task().tick("8")["basis"]

@@ -193,6 +193,13 @@ async def run_stages(lane: Lane, step: Step) -> None:
         done = list(filter(None, tick["done"].split(", ")))
         if stage.name not in done and _wanted(lane, step, stage):
             await run_stage(lane, step, stage, partial(tick.update, False, done=", ".join([*done, stage.name])))
+    require_audited(lane, step)
+
+
+def require_audited(lane: Lane, step: Step) -> None:
+    """At 17, whether or not it applies: a frontend in the same git repository may have changed the backend."""
+    if step.number != 17 or not step.repository or not lane.head(step.repository):
+        return
     audited = "none" if lane.task.tick("8")["n/a"] else lane.task.tick("8")["code"]
-    if step.number == 17 and audited and audited != lane.code_digest(step.repository):
+    if audited and audited != lane.code_digest(step.repository):
         raise SendBack(8, "The backend's code has changed since its audit.", quiet=True)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from hora.base.errors import HoraError
 from hora.flow.accept import accept
-from hora.flow.attempts import evidence_of, run_stages
+from hora.flow.attempts import evidence_of, require_audited, run_stages
 from hora.flow.decisions import apply_decisions
 from hora.flow.desk import Desk
 from hora.flow.going_back import send_back, steps_at
@@ -43,6 +43,7 @@ def _require_allowance(lane: Lane) -> None:
 async def pass_checkpoint(lane: Lane, step: Step) -> None:
     run, tick = lane.run, lane.task.tick(step.key)
     if (reason := run.standing.exemption(step)) and not _called_for(lane, step):
+        require_audited(lane, step)
         tick.set(f"{step.title} — not applicable: {reason}", {"n/a": reason, "spec": run.standing.digest(step)}, True)
         lane.task.save()
         run.tell(Event("skipped", reason, step.feature, step.title))
