@@ -31,3 +31,8 @@ def trimmed(text: str, limit: int) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def called(feature: str) -> str:
+    """The engine's own tasks, such as the sweep, have ids that start with an underscore."""
+    return f"the {feature[1:]}" if feature.startswith("_") else f"#{feature}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from hora.base.text import count, one_line
+from hora.base.text import called, count, one_line
 from hora.cli.terminal import say
 
 MARKS = {
@@ -104,7 +104,7 @@ def _hotfixes(facts: dict[str, Any]) -> None:
         state = "is under way" if hotfix["state"] == "open" else "has landed"
         say("\n", (f"#{hotfix['id']} {state}", "yellow"), f": {one_line(hotfix['fixed_means'], 300)}")
         for debt in hotfix["debts"]:
-            say(f"  Debt {debt['id']}: #{debt['feature']} must pass checkpoint 18 again")
+            say(f"  Debt {debt['id']}: {called(debt['feature'])} must pass checkpoint 18 again")
 
 
 def show_waivers(waivers: list[dict[str, Any]]) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from hora.base.text import called
 from hora.cli import options
 
 _LANDED = "The hotfix has landed on the trunk, and is ready to deploy. /hora pays its debt."
@@ -38,7 +39,6 @@ def hotfix(sentence: str | None, answer: str | None, drop: bool, push: bool, rel
     from hora.flow.person import Absent
     from hora.flow.relay import make_way, reporting_end
     from hora.flow.settings import load_settings
-    from hora.flow.standing import SWEEP
 
     if (sentence is not None) + (answer is not None) + drop > 1:
         raise click.UsageError("Give a sentence, --answer or --drop, but only one of them.")
@@ -62,5 +62,5 @@ def hotfix(sentence: str | None, answer: str | None, drop: bool, push: bool, rel
     say("\n", (f"#{landing.hotfix} is ready to deploy. ", "bold green"), f"{landing.where}.")
     if landing.caught_up:
         say(f"{landing.caught_up} has caught up.")
-    owing = ", ".join("the sweep" if feature == SWEEP else f"#{feature}" for feature in landing.features)
+    owing = ", ".join(map(called, landing.features))
     say(f"It had no acceptance review, so {owing} must pass checkpoint 18 again. `hora` does that.")

@@ -2,6 +2,7 @@
 
 import shutil
 
+from hora.base.text import called
 from hora.flow.desk import Desk
 from hora.flow.going_back import lay_out, send_back
 from hora.flow.hotfix.released import hold_gains
@@ -93,6 +94,6 @@ def close_debts(run: Run) -> None:
             feature = _debtor(standing, debt)
             settled = any(each["id"] == debt["id"] and each["settled"] for each in standing.task(feature).findings())
             if settled and standing.accepted(feature):
-                debt.update(True, settled=f"#{feature} passed 18 in {standing.version}")
+                debt.update(True, settled=f"{called(feature)} passed 18 in {standing.version}")
                 hotfix.save()
                 run.tell(Event("note", f"The debt of #{hotfix.feature} is closed.", feature))

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hora.base.text import digest
+from hora.base.text import called, digest
 from hora.flow.interview.draft import Draft
 from hora.flow.interview.marks import unmarked
 from hora.flow.person import Shown
-from hora.flow.standing import SWEEP, Standing, Step
+from hora.flow.standing import Standing, Step
 from hora.records.aliases import add_alias
 from hora.spec.diff import ItemChanges, changes
 from hora.spec.model import Item, Section, Spec
@@ -55,7 +55,7 @@ def _cleared(standing: Standing, feature: str) -> set[Step]:
 
 def _reopened(old: Standing, new: Standing) -> Iterator[str]:
     for feature in new.features:
-        name = "the sweep" if feature == SWEEP else f"#{feature}"
+        name = called(feature)
         if feature in old.inherited - new.inherited:
             yield f"{name}: released already, so it gets a new task, from checkpoint 1"
         elif (cleared := _cleared(new, feature)) and (steps := cleared - _cleared(old, feature)):
