@@ -15,6 +15,8 @@ from benchmarks.simulation import simulate
 from benchmarks.stand_ins import Waits
 from hora.agents.mailbox import Mailbox
 from hora.agents.order import Order
+from hora.base.text import one_line
+from hora.flow.demo import RECORDING, is_demo
 from hora.flow.last_status import keep_status
 from hora.flow.standing import Standing
 from hora.records.store import Store
@@ -31,18 +33,21 @@ class Timings:
     commands: dict[str, tuple[float, float] | str]  # By the clock and in processor time, or why there is no figure.
 
 
-def _once(root: Path, *args: str, **variables: str) -> tuple[int, float, float]:
+def _once(root: Path, *args: str, **variables: str) -> tuple[str, float, float]:
+    """How it failed, if it did, and its times."""
     # An installed program has its bytecode, so the first run writes it, whatever this shell prefers.
     env, started = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | variables, time.monotonic()
-    silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    with subprocess.Popen([sys.executable, *args], cwd=root, env=env, **silent) as process:
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, *args], cwd=root, env=env, text=True, **streams) as process:
+        said = one_line(process.stderr.read(), 120)
         _, status, usage = os.wait4(process.pid, 0)
-    return os.waitstatus_to_exitcode(status), time.monotonic() - started, usage.ru_utime + usage.ru_stime
+    failure = f"exit {os.waitstatus_to_exitcode(status)}: {said}" if status else ""
+    return failure, time.monotonic() - started, usage.ru_utime + usage.ru_stime
 
 
-def _median(runs: list[tuple[int, float, float]]) -> tuple[float, float] | str:
-    codes, walls, cpus = zip(*runs, strict=True)
-    return f"ends with {next(filter(None, codes))}" if any(codes) else (median(walls), median(cpus))
+def _median(runs: list[tuple[str, float, float]]) -> tuple[float, float] | str:
+    failures, walls, cpus = zip(*runs, strict=True)
+    return next(filter(None, failures), "") or (median(walls), median(cpus))
 
 
 def _timed(root: Path) -> Iterator[tuple[str, tuple[float, float] | str]]:
@@ -69,7 +74,7 @@ def _timed(root: Path) -> Iterator[tuple[str, tuple[float, float] | str]]:
     yield "Completing a command", completing("hora st")
     yield "Completing a feature", completing("hora why ")
     (nothing := root.parent / "recording").mkdir()
-    idle = facts["sweep"]["accepted"] and hora("--agent=replay", f"--record={nothing}")
+    idle = facts["sweep"]["accepted"] and hora("--agent=replay", f"--record={RECORDING if is_demo(root) else nothing}")
     yield "--agent replay, with nothing left to do", idle or "work is left"
 
     # This process stands in for an engine that has an order ready.

@@ -52,6 +52,9 @@ def _stage_of(gates: set[str], kind: str) -> tuple[str, int]:
         for stage in checkpoint.stages:
             if set(stage.gates) - set(REUSABLE) <= gates <= set(stage.gates):
                 return stage.name, checkpoint.number
+    # Measuring a version's coverage, and rebuilding the release's data, are given a landing's time too.
+    whole = {"tests", "criteria", "scan"} <= gates or gates in ({"quality.coverage"}, {"migrations"})
+    assert whole, f"No stage has the gates {gates}."
     return "landing", 18
 
 
