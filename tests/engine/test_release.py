@@ -20,7 +20,7 @@ def commit_on(project, branch, files):
     project.backend.commit_paths(list(files), "By hand")
 
 
-def test_a_release_moves_the_trunk_and_freezes_the_spec_and_the_next_version_builds_on_it(at):
+def test_a_release_moves_the_trunk_and_freezes_the_spec_and_the_next_version_builds_on_it(at, tmp_path):
     project = at("done")
     release(Store(project.root))
     assert project.backend.tip(trunk(project)) == project.backend.resolve("1.0.0") == project.backend.tip(RELEASE)
@@ -30,7 +30,8 @@ def test_a_release_moves_the_trunk_and_freezes_the_spec_and_the_next_version_bui
 
     project.write({"specs/1.1.0/spec.md": specs.feature("tags", depends="notes") + "\n"})
     project.approve()
-    project.run()
+    project.run(recording=tmp_path / "recording")
+    assert [path.name for path in (tmp_path / "recording").iterdir()] == ["1.1.0"]
     assert project.accepted() == ["notes", "tags", "_sweep"]
     assert not [key for key in project.keys if key.startswith("notes/")]
     assert not project.show("app/tags.py", trunk(project))

@@ -42,6 +42,7 @@ from hora.flow.waiving import mark_waived
 from hora.records.adoption import Adoption
 from hora.records.dialogue import Dialogue
 from hora.records.store import Store
+from hora.spec.resolve import versions
 from hora.stack.handbook import Origin
 
 Phase = Literal["spec", "setup", "plan", "build", "accept"]
@@ -165,7 +166,8 @@ def conduct(
     if not store.repo.exists:
         raise HoraError(f"{root} is not a git repository. Run `hora init .` there; it keeps what you have.")
     played = options.recording or (demo.RECORDING if settings.agent == "replay" and demo.is_demo(root) else None)
-    recording = Recording(played) if played else None
+    # Orders have the same keys in every version, and one version's review must never stand in for another's.
+    recording = Recording(played if version == versions(root)[0] else played / version) if played else None
     with store.locked():
         mailbox = Mailbox(store.cache / "mailbox")
         agent = settings.choice.build(recording, lambda: EditorAgent(mailbox), lambda text: tell(Event("note", text)))
