@@ -7,9 +7,9 @@ from typing import Any
 
 from fixture import honest
 
+from hora.gates.api.documents import endpoints, join, serving
 from hora.gates.api.drafts import draft_problems
 from hora.gates.api.endpoint import Answer, Document, json_content
-from hora.gates.api.openapi import endpoints, join, serving
 from hora.spec.model import Feature, Operation
 
 

@@ -18,7 +18,7 @@ from gates.test_graphql import NOTES, SESSION, TRESPASS
 from hora.agents.order import Reply
 from hora.base.errors import CheckFailed
 from hora.flow.release import release
-from hora.gates.api.openapi import join
+from hora.gates.api.documents import join
 from hora.records.store import Store
 
 SERVER = (Path(__file__).parents[1] / "gates/graphql_server.py").read_text()

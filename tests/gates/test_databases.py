@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from hora.base.errors import HoraError, NeedsPerson
-from hora.gates.api.openapi import join
+from hora.gates.api.documents import join
 from hora.gates.lab import Lab
 from hora.gates.site import Site
 from hora.gates.verdict import Scope

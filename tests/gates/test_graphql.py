@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from hora.gates.api.documents import endpoints, join, named, serving
 from hora.gates.api.drafts import draft_problems
 from hora.gates.api.endpoint import Answer
-from hora.gates.api.openapi import endpoints, join, named, serving
 from hora.gates.runner import Job, run_job
 from hora.gates.verdict import Promise, Scope
 from hora.spec.model import Feature, Operation

@@ -12,8 +12,9 @@ from hora.flow.needs import post_question
 from hora.flow.orders import design_name, due_findings, review_items
 from hora.flow.run import Parked, Rejected, SendBack
 from hora.flow.standing import SWEEP, Step
+from hora.gates.api.documents import endpoints, named, serving
 from hora.gates.api.drafts import draft_problems
-from hora.gates.api.openapi import endpoints, named, serving, signature
+from hora.gates.api.endpoint import signature
 from hora.records.landed import save_trespasses
 from hora.records.page import Entry
 

@@ -9,7 +9,8 @@ from hora.base.text import digest
 from hora.flow.desk import Desk
 from hora.flow.run import Product, Run
 from hora.flow.standing import SWEEP, Step
-from hora.gates.api.openapi import Document, join
+from hora.gates.api.documents import join
+from hora.gates.api.endpoint import Document
 from hora.gates.junit import ITEM_ID
 from hora.gates.tests import still_owed
 from hora.gates.verdict import Promise, Scope

@@ -13,7 +13,7 @@ from hora.flow.rights import tampered
 from hora.flow.run import Rejected, Run, SendBack
 from hora.flow.standing import Step
 from hora.flow.waiving import show_waivers
-from hora.gates.api.openapi import join
+from hora.gates.api.documents import join
 from hora.gates.lab import keep_output
 from hora.gates.runner import Check
 from hora.gates.verdict import Fault, Scope, Verdict

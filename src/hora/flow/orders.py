@@ -17,7 +17,7 @@ from hora.flow.measuring import screenshots, stage_job
 from hora.flow.prompting import render
 from hora.flow.run import Event
 from hora.flow.standing import SWEEP, Step
-from hora.gates.api.openapi import join
+from hora.gates.api.documents import join
 from hora.gates.runner import Check
 from hora.gates.verdict import Scope
 from hora.records.claims import prose_contracts

@@ -9,7 +9,7 @@ from typing import Literal
 from hora.base.errors import HoraError, NeedsPerson
 from hora.base.text import count
 from hora.flow import preflight
-from hora.gates.api.openapi import join
+from hora.gates.api.documents import join
 from hora.gates.lab import Lab, PackageRefused
 from hora.gates.verdict import Fault, Scope
 from hora.repos.bench import Bench

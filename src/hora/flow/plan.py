@@ -12,7 +12,7 @@ from hora.flow.lane import Lane
 from hora.flow.run import Event, Parked, Run
 from hora.flow.standing import SWEEP, Standing, Step
 from hora.flow.withdrawal import open_withdrawal, pass_on_debts
-from hora.gates.api.openapi import endpoints
+from hora.gates.api.documents import endpoints
 from hora.records.page import Page, as_text
 from hora.records.task import unpack_commits
 

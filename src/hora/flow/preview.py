@@ -17,7 +17,7 @@ from hora.flow import preflight
 from hora.flow.interview.draft import standing_of
 from hora.flow.run import Product
 from hora.flow.standing import Standing, open_version
-from hora.gates.api.openapi import join
+from hora.gates.api.documents import join
 from hora.gates.environment import Roles
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, Scope

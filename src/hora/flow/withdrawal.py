@@ -4,7 +4,7 @@ from hora.flow.desk import Desk
 from hora.flow.going_back import send_back
 from hora.flow.run import Run
 from hora.flow.standing import SWEEP, WITHDRAWAL, Standing
-from hora.gates.api.openapi import join
+from hora.gates.api.documents import join
 
 
 def pass_on_debts(standing: Standing) -> None:

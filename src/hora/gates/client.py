@@ -1,7 +1,7 @@
 """The frontend's API client works against the stub, for every operation that the feature's screens call."""
 
 from hora.base.text import count
-from hora.gates.api.openapi import signature
+from hora.gates.api.endpoint import signature
 from hora.gates.messages import called_by_screens
 from hora.gates.site import Site
 from hora.gates.suites import results

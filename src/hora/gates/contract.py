@@ -3,8 +3,8 @@
 import json
 
 from hora.base.text import count
+from hora.gates.api.documents import endpoints
 from hora.gates.api.meaning import differences, facts_of
-from hora.gates.api.openapi import endpoints
 from hora.gates.baseline import beside, sift
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, refuse

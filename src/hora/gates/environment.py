@@ -8,7 +8,7 @@ import httpx
 
 from hora.base.text import count
 from hora.gates.api.client import call, connect
-from hora.gates.api.openapi import endpoints, named
+from hora.gates.api.documents import endpoints, named
 from hora.gates.site import Site
 from hora.gates.verdict import Fault
 from hora.stack.processes import Checkout

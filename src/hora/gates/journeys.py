@@ -1,7 +1,8 @@
 """Every use case runs against the live product, and really reaches its feature's operations."""
 
 from hora.base.text import count
-from hora.gates.api.openapi import endpoints, signature
+from hora.gates.api.documents import endpoints
+from hora.gates.api.endpoint import signature
 from hora.gates.junit import ITEM_ID
 from hora.gates.site import Site
 from hora.gates.suites import results, untested, walking_suite

@@ -1,8 +1,8 @@
 """Each error that a screen's calls can meet has a message."""
 
 from hora.base.text import count
+from hora.gates.api.documents import endpoints, named
 from hora.gates.api.endpoint import Endpoint
-from hora.gates.api.openapi import endpoints, named
 from hora.gates.site import Site
 from hora.gates.verdict import refuse
 from hora.stack.processes import Checkout

@@ -10,7 +10,7 @@ from playwright.sync_api import Browser, Error, Locator, Page, Route, sync_playw
 
 from hora.gates.api import endpoint as api
 from hora.gates.api.client import parse_body
-from hora.gates.api.openapi import endpoints, named, serving
+from hora.gates.api.documents import endpoints, named, serving
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, refuse
 from hora.stack.processes import Checkout

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from hora.base.text import count
-from hora.gates.api.openapi import endpoints
+from hora.gates.api.documents import endpoints
 from hora.gates.junit import Case
 from hora.gates.site import Site
 from hora.gates.suites import criterion_suites, run_suite, untested

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from hora.base.text import trimmed
-from hora.gates.api.openapi import Document
+from hora.gates.api.endpoint import Document
 from hora.gates.api.proxy import Traffic, watch
 from hora.gates.verdict import Fault, Promise, Scope, refuse
 from hora.repos.git import Repo

@@ -2,7 +2,7 @@
 
 from hora.base.text import count
 from hora.gates.api.client import call, connect
-from hora.gates.api.openapi import endpoints
+from hora.gates.api.documents import endpoints
 from hora.gates.site import Site
 from hora.gates.verdict import refuse
 from hora.stack.processes import Checkout

@@ -11,8 +11,8 @@ import httpx
 
 from hora.base.text import count, one_line
 from hora.gates.api.client import connect, parse_body, send
+from hora.gates.api.documents import endpoints, named
 from hora.gates.api.endpoint import Answer
-from hora.gates.api.openapi import endpoints, named
 from hora.gates.environment import Roles, sign_in
 from hora.gates.site import Site
 from hora.gates.verdict import Fault, refuse

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hora.gates.api.openapi import Document
+from hora.gates.api.endpoint import Document
 from hora.spec.model import Feature, Item
 from hora.stack.handbook import Origin
 

@@ -9,7 +9,7 @@ from hora.base.errors import HoraError, NeedsPerson
 from hora.base.files import write_text
 from hora.flow import preflight
 from hora.flow.measuring import faults_of, whole_checks
-from hora.gates.api.openapi import join
+from hora.gates.api.documents import join
 from hora.gates.lab import Lab, PackageRefused
 from hora.gates.verdict import Fault, Scope, refuse
 from hora.repos.bench import Bench

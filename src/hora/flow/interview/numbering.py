@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from hora.flow.interview.draft import earlier_spec
+from hora.gates.api.documents import endpoints
 from hora.gates.api.meaning import Facts, facts_of
-from hora.gates.api.openapi import endpoints
 from hora.records.landed import Contracts
 from hora.records.store import Store
 from hora.spec.model import Spec

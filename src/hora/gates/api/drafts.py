@@ -6,9 +6,9 @@ from typing import Any
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import SchemaError
 
+from hora.gates.api.documents import endpoints, named
 from hora.gates.api.endpoint import Document, Endpoint, follow, json_content, signature
 from hora.gates.api.meaning import schema_facts
-from hora.gates.api.openapi import endpoints, named
 from hora.spec.model import Feature
 
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from hora.gates.api.documents import endpoints
 from hora.gates.api.endpoint import Document, Endpoint, follow, signature
-from hora.gates.api.openapi import endpoints
 
 Facts = dict[str, str]  # From a place, such as `response 200.rooms[].name`, to what stands there.
 _FORMATS = ("date", "date-time")

@@ -10,8 +10,8 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from hora.gates.api.client import parse_body
-from hora.gates.api.endpoint import METHODS
-from hora.gates.api.openapi import Document, endpoints, serving, signature
+from hora.gates.api.documents import endpoints, serving
+from hora.gates.api.endpoint import METHODS, Document, signature
 
 _HOP_HEADERS = {"connection", "keep-alive", "transfer-encoding", "content-length", "accept-encoding"}
 

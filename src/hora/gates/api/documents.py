@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from hora.gates.api.endpoint import METHODS, Endpoint
-from hora.gates.api.endpoint import Document as Document
-from hora.gates.api.endpoint import signature as signature
+from hora.gates.api.endpoint import METHODS, Document, Endpoint, signature
 
 
 def endpoints(document: Document) -> list[Endpoint]:
