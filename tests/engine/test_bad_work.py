@@ -157,7 +157,7 @@ def refused(project, order, said, script):
         project.on(key, **earlier)
     project.on(f"notes/{order}-1", **script)
     assert said in project.refusal(before=f"notes/{int(order[:2])}")
-    assert max(1, int(order[:2])) in project.open()
+    assert (int(order[:2]) or 3) in project.open()  # Nothing is built before the plan.
 
 
 @pytest.mark.parametrize(("start", "order", "said", "script"), BACKEND)
