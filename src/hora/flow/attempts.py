@@ -48,6 +48,9 @@ def _wanted(lane: Lane, step: Step, stage: Stage) -> bool:
 
 
 def _units(lane: Lane, step: Step, stage: Stage) -> list[Sequence[str]]:
+    """A feature that has landed before is changed by one worker, since units would meet in its existing files."""
+    if lane.run.contracts.landed(lane.feature.id):
+        return [()]
     settings = lane.run.settings
     items, size = {
         "": ([], 1),
