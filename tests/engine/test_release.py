@@ -67,3 +67,16 @@ def test_a_trunk_that_conflicts_waits_for_a_person(at):
     with pytest.raises(NeedsPerson, match=r"conflicts with release/1\.0\.0 in app/notes\.py"):
         project.run()
     assert project.backend.tip(RELEASE) == before
+
+
+def test_the_orders_for_a_changed_feature_say_what_is_built_already(at):
+    project = at("done")
+    release(Store(project.root))
+    kept, dropped = project.ids()
+    changed = specs.feature("notes", job=True, private=True).replace("a blank text", "an empty text")
+    project.write({"specs/1.0.1/spec.md": changed + "\n"})
+    project.approve()
+    project.run("notes/3")
+    told = project.order("notes/03-schemas-1").task
+    assert f"have their tests already: {kept}" in told
+    assert f"no longer owed: {dropped}." in told

@@ -181,6 +181,7 @@ async def commission(
         )
         values = {
             "stage": stage,
+            "earlier": standing.released.get(feature.id) if step.number > 2 else None,
             "claimed": step.number > 2 and step.key in lane.task.claims,
             "step": step,
             "feature": feature,

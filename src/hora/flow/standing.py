@@ -134,15 +134,15 @@ class Standing:
         return known[: known.index(self.version) + 1]
 
     @cached_property
-    def _released(self) -> dict[str, str]:
-        """The digest of each feature of the version before."""
+    def released(self) -> dict[str, Feature]:
+        """The features of the version before."""
         features = load(self.store.root, self.versions[-2]).features if len(self.versions) > 1 else ()
-        return {feature.id: feature.digests["all"] for feature in features}
+        return {feature.id: feature for feature in features}
 
     @cached_property
     def to_remove(self) -> list[Feature]:
         """Withdrawn features that had been built when this version withdrew them."""
-        return [f for f in self.spec.withdrawn if f.id in self._released or self.task(f.id).history(stage="land")]
+        return [f for f in self.spec.withdrawn if f.id in self.released or self.task(f.id).history(stage="land")]
 
     def _withdrawal(self) -> Iterator[Feature]:
         if gone := self.to_remove:
@@ -158,7 +158,8 @@ class Standing:
 
     @property
     def _unchanged(self) -> set[str]:
-        return {f.id for f in self.spec.features if self._released.get(f.id) == f.digests["all"]}
+        before = {name: feature.digests["all"] for name, feature in self.released.items()}
+        return {f.id for f in self.spec.features if before.get(f.id) == f.digests["all"]}
 
     @cached_property
     def claimed_whole(self) -> set[str]:
