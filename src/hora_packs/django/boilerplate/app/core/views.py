@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from contextlib import nullcontext
 from typing import Any
 
@@ -96,10 +97,11 @@ def _is_mutation(query: str, name: str | None) -> bool:
 def _formatted(error: GraphQLError) -> dict[str, Any]:
     """Raises what is neither a refusal nor the fault of the request."""
     if error.path is None and error.nodes:
-        if isinstance(
-            node := error.nodes[0], VariableDefinitionNode
-        ):  # GraphQL's words would quote the value.
-            return {"message": f"${node.variable.name.value} lacks a value, or has one of the wrong type."}
+        if isinstance(node := error.nodes[0], VariableDefinitionNode):
+            # GraphQL's words would quote the value. Keep their start, by which a client finds the field.
+            place = re.match(r"Variable '\$\w+' has invalid value( at \S+):", error.message)
+            name = node.variable.name.value
+            return {"message": f"Variable '${name}' has invalid value{place[1] if place else ''}."}
         return {"message": error.message}
     match error.original_error:
         case Refusal() as refusal:

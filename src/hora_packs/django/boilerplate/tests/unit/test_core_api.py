@@ -118,6 +118,7 @@ def test_a_value_of_the_wrong_type_is_not_repeated(api):
 
     assert answer.code == "malformed"
     assert "private words" not in answer.response.text
+    assert "Variable '$input' has invalid value at .dueOn." in answer.response.text
 
 
 @pytest.mark.parametrize(
