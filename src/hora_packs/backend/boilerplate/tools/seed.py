@@ -7,6 +7,7 @@ from types import ModuleType
 from app.core.db import transaction
 from app.core.discovery import FEATURES, feature_modules, load_models
 from app.core.models import LoadedSeed
+from app.core.settings import settings
 
 
 def ordered_seeds() -> list[ModuleType]:
@@ -25,6 +26,10 @@ def ordered_seeds() -> list[ModuleType]:
 
 
 def seed() -> None:
+    if not settings().cheap_password_hashes:
+        raise SystemExit(
+            "The seed is demo data with published passwords. Outside production, set CHEAP_PASSWORD_HASHES=1."
+        )
     feature_modules("jobs")  # A seed may call a service that queues one.
     load_models()
     with transaction() as db:

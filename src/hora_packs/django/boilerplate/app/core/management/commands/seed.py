@@ -1,3 +1,4 @@
+import os
 from collections import defaultdict
 from graphlib import TopologicalSorter
 from types import ModuleType
@@ -30,6 +31,10 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if os.environ.get("CHEAP_PASSWORD_HASHES") != "1":
+            raise CommandError(
+                "The seed is demo data with published passwords. Outside production, set CHEAP_PASSWORD_HASHES=1."
+            )
         with transaction.atomic():
             for module in ordered_seeds():
                 _, is_new = LoadedSeed.objects.get_or_create(name=module.__name__)
