@@ -7,6 +7,7 @@ import { createRoot } from "react-dom/client";
 import { createBrowserRouter, RouterProvider } from "react-router";
 import { createQueryClient } from "@/api/query";
 import { onUnauthenticated } from "@/api/transport";
+import { onSessionElsewhere } from "@/api/windows";
 import type { Feature } from "@/app/feature";
 import { createRoutes } from "@/app/routes";
 import { ToastProvider } from "@/ui";
@@ -21,7 +22,15 @@ onUnauthenticated(() => {
   for (const feature of features) feature.onUnauthenticated?.(queryClient);
 });
 
-createRoot(document.getElementById("root") as HTMLElement).render(
+const root = createRoot(document.getElementById("root") as HTMLElement);
+
+// Only loading anew drops all that was the last person's: queries, half-filled forms and the token.
+onSessionElsewhere(() => {
+  root.unmount();
+  window.location.reload();
+});
+
+root.render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
       <ToastProvider>

@@ -2,6 +2,7 @@
 // The server ends a session whose refresh token is sent twice, so renewals must never overlap.
 import { ApiError } from "./errors";
 import { type Fetch, transport } from "./transport";
+import { announceSession, requireOwnSession } from "./windows";
 
 interface Options {
   /** Makes the call that renews, through the `fetch` that it is given, and resolves to the access token. */
@@ -21,6 +22,7 @@ let session = 0;
 export function setToken(value: string | null | undefined) {
   token = value === undefined ? undefined : Promise.resolve(value);
   session += 1;
+  if (value !== undefined) announceSession(value !== null);
 }
 
 function note(until: number) {
@@ -103,7 +105,10 @@ export function keepToken({ renew, header = "Authorization", prefix = "Bearer " 
   transport.fetch = async (request) => {
     const began = session;
     const send = await resendable(request);
-    const sendWith = (value: string | null) => send(value ? { [header]: prefix + value } : {});
+    const sendWith = (value: string | null) => {
+      requireOwnSession();
+      return send(value ? { [header]: prefix + value } : {});
+    };
     const used = token ?? startRenewal();
     // A call that needs no session, such as signing in, must work even when renewing does not.
     const { response, refused } = await inspect(await sendWith(await used.catch(() => null)));

@@ -1,9 +1,15 @@
 import { ApiError } from "./errors";
+import { requireOwnSession } from "./windows";
 
 export type Fetch = (request: Request) => Promise<Response>;
 
 /** How every call travels. `keepToken` replaces it. */
-export const transport: { fetch: Fetch } = { fetch: (request) => globalThis.fetch(request) };
+export const transport: { fetch: Fetch } = {
+  fetch: async (request) => {
+    requireOwnSession();
+    return globalThis.fetch(request);
+  },
+};
 
 const listeners = new Set<() => void>();
 

@@ -17,6 +17,7 @@ interface FormProps {
 
 export function Form({ onSubmit, error, feature, children }: FormProps) {
   const ref = useRef<HTMLFormElement>(null);
+  const justSent = useRef<string>(undefined);
 
   useEffect(() => {
     if (error) ref.current?.querySelector<HTMLElement>("[aria-invalid]")?.focus();
@@ -30,7 +31,14 @@ export function Form({ onSubmit, error, feature, children }: FormProps) {
       onSubmit={(event) => {
         event.preventDefault();
         const data = new FormData(event.currentTarget);
+        const values = JSON.stringify([...data]);
+        if (values === justSent.current) return;
         onSubmit((name) => String(data.get(name) ?? ""), event.currentTarget);
+        // A mutation makes its button busy on a timer. This timer is set after that one, and covers the gap.
+        justSent.current = values;
+        setTimeout(() => {
+          justSent.current = undefined;
+        });
       }}
     >
       {error ? <Alert tone="danger">{messageFor(error, feature)}</Alert> : null}

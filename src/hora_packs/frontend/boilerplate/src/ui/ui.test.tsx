@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { fireEvent, screen } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
 import { ApiError } from "@/api/errors";
@@ -31,6 +31,28 @@ test("a form shows the API's problem on its field, and moves the focus there", (
   expect(document.activeElement).toBe(
     screen.getByRole("textbox", { name: "Title", description: "Too long" }),
   );
+});
+
+function Saving({ save }: { save: () => Promise<void> }) {
+  const { mutate, error, isPending } = useMutation({ mutationFn: save });
+  return (
+    <Form onSubmit={() => mutate(undefined)} error={error}>
+      <Button type="submit" busy={isPending}>
+        Save
+      </Button>
+    </Form>
+  );
+}
+
+test("a form ignores a second submit that comes before its button is busy, but not a later one", async () => {
+  const save = vi.fn().mockRejectedValue(new Error("Down"));
+  renderInApp(<Saving save={save} />);
+  fireEvent.click(screen.getByRole("button"));
+  fireEvent.click(screen.getByRole("button"));
+  await screen.findByRole("alert");
+  expect(save).toHaveBeenCalledOnce();
+  fireEvent.click(screen.getByRole("button"));
+  await vi.waitFor(() => expect(save).toHaveBeenCalledTimes(2));
 });
 
 test("a busy button does not submit its form again", () => {
