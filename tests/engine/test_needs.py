@@ -183,6 +183,9 @@ def test_a_reviewers_reading_of_the_spec_reaches_the_workers_and_blocks_nothing(
     project.run("notes/3")
     assert "Blank means only spaces too" in project.order("notes/03-schemas-1").task
     assert [entry.checked for entry in project.task().findings()] == [None]
+    project.edit_spec("kept for good", "kept for ever")
+    project.run("notes/1")
+    assert not project.task().findings()
 
 
 def test_a_feature_that_has_landed_is_changed_by_one_worker(at):

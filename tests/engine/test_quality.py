@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from hora.base.cycles import cycle_through, cyclic_edges
 from hora.flow.verify.verdict import verify
-from hora.records.quality import read_quality
+from hora.records.quality import Figures, Quality, quality_record, read_quality
 from hora.records.store import Store
 from hora.report.sources import Sources
 from hora.report.verdict import verdict
@@ -110,3 +110,9 @@ def test_a_cycle_whose_waiver_has_ended_is_a_gap_for_as_long_as_it_is_there(at):
     project.run()
     assert any(event.kind == "sent back" and "New import cycle" in event.text for event in project.events)
     assert gaps() == ([], [])
+
+
+def test_a_record_with_a_generated_file_is_read_back(tmp_path):
+    store, quality = Store(tmp_path), Quality("abc", {}, [Figures("a.ts", "123", 4), Figures("made.ts", imports=[])])
+    store.write(quality_record("1.0.0", "web"), str(quality))
+    assert read_quality(store, ["1.0.0"], "web") == quality

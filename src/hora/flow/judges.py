@@ -101,8 +101,7 @@ def _ask_about_gaps(hearing: Hearing[reports.Review], question: str) -> int:
     gaps += [(finding.title, finding.detail) for finding in hearing.report.findings if finding.severity != "low"]
     # What the reviewer made of an unclear passage goes to the feature's workers, and stays on record for the person.
     task, key = hearing.lane.task, hearing.step.key
-    for earlier in (entry for entry in task.findings() if entry["reading"] == key):
-        earlier.update(True, settled="the spec was read again")
+    task.forget_readings(key)
     for note in (finding for finding in hearing.report.findings if finding.severity == "low"):
         task.add_finding(f"{note.title.rstrip('.')}. {note.detail}", False, severity="low", reading=key)
     for title, detail in gaps:

@@ -85,7 +85,7 @@ def _quality(run: Run, name: str, commit: str, graph: Graph | None, coverage: Ma
     for file in files.values():
         file.covered, file.imports = covered.get(file.path), None
     for path, imported in (graph or {}).items():
-        files.setdefault(path, Figures(path, "")).imports = sorted(imported)  # A cycle may cross a generated file.
+        files.setdefault(path, Figures(path)).imports = sorted(imported)  # A cycle may cross a generated file.
     measured = [f for f in files.values() if any(figure is not None for figure in (f.lines, f.covered, f.imports))]
     return Quality(commit[:12], unmeasured, measured)
 

@@ -12,7 +12,7 @@ class Figures:
     """Of one file of the product. What was not measured is nothing."""
 
     path: str
-    blob: str
+    blob: str = ""  # A generated file is here only for its imports, and has none.
     lines: int | None = None  # Of code.
     functions: list[int] | None = None  # The cyclomatic complexity of each.
     worst: str = ""  # The name of the most complex.

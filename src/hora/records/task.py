@@ -150,6 +150,11 @@ class Task:
             return known
         return self.page.part(_FINDINGS).add(Entry(text, {"id": finding_id, **fields}, False if blocks else None))
 
+    def forget_readings(self, step: str) -> None:
+        """The notes of a checkpoint's last review of the spec, which a new review replaces."""
+        for part in (part for part in self.page.parts if part.title == _FINDINGS):
+            part.blocks = [b for b in part.blocks if isinstance(b, str) or b["reading"] != step]
+
     # Rulings: a reviewer's leave to change frozen files.
 
     def rulings(self) -> list[Entry]:
