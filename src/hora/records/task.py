@@ -1,7 +1,7 @@
 """A feature's task file: its checkpoints, what proves its criteria, its findings and its history."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
@@ -54,6 +54,10 @@ class Task:
 
     def save(self) -> None:
         self.store.save(self.name)
+
+    def _keep_only(self, title: str, wanted: Callable[[Entry], bool]) -> None:
+        for part in (part for part in self.page.parts if part.title == title):
+            part.blocks = [block for block in part.blocks if isinstance(block, str) or wanted(block)]
 
     def lay_out(self, title: str, spec_digest: str, repositories: Iterable[str], lines: Iterable[Line]) -> None:
         head = self.page.parts[0]
@@ -130,8 +134,7 @@ class Task:
 
     def forget_criteria(self, keep: Iterable[str]) -> None:
         kept = set(keep)
-        for part in (part for part in self.page.parts if part.title == _CRITERIA):
-            part.blocks = [b for b in part.blocks if isinstance(b, str) or not b["id"] or b["id"] in kept]
+        self._keep_only(_CRITERIA, lambda entry: not entry["id"] or entry["id"] in kept)
 
     # Findings and debts: open until a reviewer at the checkpoint in `due` finds them settled.
 
@@ -152,8 +155,7 @@ class Task:
 
     def forget_readings(self, step: str) -> None:
         """The notes of a checkpoint's last review of the spec, which a new review replaces."""
-        for part in (part for part in self.page.parts if part.title == _FINDINGS):
-            part.blocks = [b for b in part.blocks if isinstance(b, str) or b["reading"] != step]
+        self._keep_only(_FINDINGS, lambda entry: entry["reading"] != step)
 
     # Rulings: a reviewer's leave to change frozen files.
 
