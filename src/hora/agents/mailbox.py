@@ -42,7 +42,7 @@ class Mailbox:
         )
         write_text(folder / "order.md", f"{order.standing}\n\n{order.task}{closing}")
         about = {"title": order.title, "report": str(report), "schema": order.schema}
-        write_text(folder / "order.json", json.dumps(about | {"engine": os.getpid()}))
+        write_text(folder / "order.json", json.dumps(about | {"engine": os.getpid(), "offered": time.time()}))
 
     def reply(self, order_id: str) -> dict[str, Any] | None:
         path = self.path / order_id / "reply.json"
@@ -81,6 +81,9 @@ class Mailbox:
     def leasable(self, engine: int) -> list[Path]:
         """Orders that no worker has."""
         return [folder for folder in self._offered(engine) if not _held(folder)]
+
+    def seconds_since_offer(self) -> float:
+        return abs(time.time() - max((_about(folder).get("offered", 0.0) for folder in self._orders()), default=0.0))
 
     def out(self, engine: int) -> list[dict[str, str]]:
         """Orders that a worker has, or would have if the editor had heard of the lease."""

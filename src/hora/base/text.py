@@ -3,7 +3,8 @@
 import hashlib
 import re
 
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A control character, with its sequence if it starts one. A pattern that opens with one set is searched far faster.
+_ESCAPES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069](?:(?<=\x1b)\[[0-?]*[ -/]*[@-~])?")
 
 
 def digest(*parts: str | bytes, length: int = 16) -> str:

@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Sequence
+from datetime import date
 from typing import Literal
 
 from hora.base.errors import HoraError
-from hora.base.text import count
+from hora.base.text import count, one_line
 from hora.cli.overview import name_of
 from hora.cli.person import Terminal
 from hora.cli.terminal import prompt, say
@@ -15,10 +16,9 @@ from hora.flow.feedback import compose, request_path
 from hora.flow.interview.draft import standing_of
 from hora.flow.interview.waiting import answer_interview, relay_verdict
 from hora.flow.person import Verdict, person_name
-from hora.flow.preflight import require_sound
-from hora.flow.settings import load_settings
 from hora.flow.standing import Standing
 from hora.flow.story import find_feature
+from hora.flow.waiving import waivable_text
 from hora.records.inbox import Decision
 from hora.records.store import Store
 
@@ -69,6 +69,7 @@ def give_feedback(store: Store, typed: str, text: str, about: str, relayed: bool
 
 def _offer_revision(store: Store) -> None:
     from hora.cli.running import run
+    from hora.flow.settings import load_settings
 
     if load_settings(store.root).agent == "claude" and prompt("Have it written into the spec now? [Y/n] ") in (
         "",
@@ -88,7 +89,28 @@ def relay(
 
 
 def approve(store: Store) -> None:
+    from hora.flow.preflight import require_sound
+
     require_sound(Standing.read(store).spec)
     with store.locked():
         approved = approve_spec(Standing.read(Store(store.root)), terminal(store))
     say(f"Approved {count(approved, 'section')}." if approved else "Every section is approved already.")
+
+
+def _last_day(until: str) -> str:
+    try:
+        day = date.fromisoformat(until)
+    except ValueError:
+        raise HoraError(f"--until needs a date such as {date.today()}, and {until!r} is not one.") from None
+    if day < date.today():
+        raise HoraError(f"--until {day} is in the past, so the waiver would never hold.")
+    return day.isoformat()
+
+
+def waive(store: Store, gap_id: str, reason: str, until: str | None, relayed: bool) -> None:
+    if not one_line(reason):
+        raise HoraError("The reason is empty. Say why this risk is acceptable.")
+    last_day, what = "" if until is None else _last_day(until), waivable_text(standing_of(store), gap_id)
+    by, how = person_name(store.repo), "relayed" if relayed else "typed"
+    decide(store, Decision(gap_id, one_line(reason), by, how, waives=one_line(what, 600), until=last_day))
+    say(f"{gap_id} is waived by {by}{f' until {last_day}' if last_day else ''}: {one_line(what, 300)}")

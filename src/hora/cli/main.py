@@ -1,5 +1,7 @@
 """The command line: the bare `hora`, the list of commands, and where errors end."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -66,6 +68,9 @@ def main() -> None:
     """The one place where an error becomes a message and an exit code."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts background jobs with it ignored.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    # Nearly all that a command reads stays in use. Looking through it for garbage would take a fifth of the time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         hora(prog_name="hora")
     except HoraError as error:

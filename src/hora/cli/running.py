@@ -8,8 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hora.base.errors import CheckFailed, NeedsPerson, Paused
-from hora.base.text import count
+from hora.base.errors import NeedsPerson, Paused
 from hora.cli.deciding import terminal
 from hora.cli.overview import show_status
 from hora.cli.progress import Progress
@@ -19,7 +18,6 @@ from hora.flow.conductor import PHASES, Options, Phase, conduct
 from hora.flow.last_status import keep_status
 from hora.flow.notify import notifying
 from hora.flow.person import Absent, Person
-from hora.flow.preflight import probe_everything
 from hora.flow.preview import previewing
 from hora.flow.relay import reporting_end
 from hora.flow.settings import load_settings
@@ -74,18 +72,6 @@ def demo(folder: Path, lanes: int | None) -> None:
         "\n\nTo see the evidence, open the report in a browser:\n\n  ",
         (report.as_uri(), "bold"),
     )
-
-
-def doctor(agent: str | None) -> None:
-    probes = probe_everything(Path.cwd(), agent)
-    for probe in probes:
-        say(
-            ("✗ ", "red") if probe.remedy else ("✓ ", "green"),
-            (f"{probe.name}: ", "bold"),
-            f"{probe.found}. {probe.remedy}".strip(" ."),
-        )
-    if failed := sum(bool(probe.remedy) for probe in probes):
-        raise CheckFailed(f"{count(failed, 'check')} failed.")
 
 
 def preview(store: Store, port: int) -> None:

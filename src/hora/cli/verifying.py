@@ -1,22 +1,17 @@
-"""`hora verify`, `hora release` and `hora waive`."""
+"""`hora verify` and `hora release`."""
 
 import json
 import textwrap
 from dataclasses import asdict
-from datetime import date
 
-from hora.base.errors import CheckFailed, HoraError
-from hora.base.text import count, one_line
+from hora.base.errors import CheckFailed
+from hora.base.text import count
 from hora.cli.overview import show_waivers
 from hora.cli.terminal import say
-from hora.flow.decisions import decide
-from hora.flow.interview.draft import standing_of
-from hora.flow.person import person_name
 from hora.flow.release import release as release_version
 from hora.flow.settings import load_settings
 from hora.flow.status import waiver_facts
 from hora.flow.verify import verdict
-from hora.records.inbox import Decision
 from hora.records.store import Store
 
 
@@ -51,22 +46,3 @@ def release(store: Store, push: bool) -> None:
     _show(released)
     unpushed = "The tags are" if load_settings(store.root).protected_trunks else "The trunks and tags are"
     say(f"Each trunk holds it, and it is tagged {released.version}. {unpushed} yours to push.")
-
-
-def _last_day(until: str) -> str:
-    try:
-        day = date.fromisoformat(until)
-    except ValueError:
-        raise HoraError(f"--until needs a date such as {date.today()}, and {until!r} is not one.") from None
-    if day < date.today():
-        raise HoraError(f"--until {day} is in the past, so the waiver would never hold.")
-    return day.isoformat()
-
-
-def waive(store: Store, gap_id: str, reason: str, until: str | None, relayed: bool) -> None:
-    if not one_line(reason):
-        raise HoraError("The reason is empty. Say why this risk is acceptable.")
-    last_day, what = "" if until is None else _last_day(until), verdict.waivable_text(standing_of(store), gap_id)
-    by, how = person_name(store.repo), "relayed" if relayed else "typed"
-    decide(store, Decision(gap_id, one_line(reason), by, how, waives=one_line(what, 600), until=last_day))
-    say(f"{gap_id} is waived by {by}{f' until {last_day}' if last_day else ''}: {one_line(what, 300)}")

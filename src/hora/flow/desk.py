@@ -10,17 +10,16 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
-from hora.agents.mailbox import Mailbox
 from hora.agents.order import Order, Reply, Role, Usage, WorkerFailed
 from hora.agents.reports import Report, schema_of
 from hora.base.errors import CheckFailed, NeedsPerson, Paused
 from hora.base.files import read_text, write_text
 from hora.base.text import digest
+from hora.flow.replies import REPLIES, withdraw
 from hora.flow.run import Rejected, Session
 from hora.gates.lab import Lab
 from hora.records.page import Entry
 from hora.records.questions import Questions
-from hora.records.store import Store
 from hora.records.task import Task
 from hora.repos.bench import Bench, Claims
 from hora.stack import skills
@@ -63,14 +62,6 @@ def _times_called(task: Task, name: str) -> int:
     return sum(call.text == name for call in task.calls())
 
 
-def withdraw(store: Store, prefix: str) -> None:
-    """Refuses the late reports of these orders."""
-    Mailbox(store.cache / "mailbox").withdraw(prefix)
-    for path in (store.cache / "replies").glob("*.json"):
-        if path.name.startswith(prefix):
-            path.unlink()
-
-
 class Desk:
     def __init__(self, session: Session, version: str, lab: Lab | None = None) -> None:
         self.session, self.store, self.version = session, session.store, version
@@ -85,7 +76,7 @@ class Desk:
     async def commission(self, task: Task, brief: Brief[R]) -> Work[R]:
         """Raises `Rejected` if the worker failed, gave a malformed report, or wrote though it may only read."""
         order_id = f"{task.feature}.{brief.name}.{digest(self.version, brief.basis, length=6)}"
-        journal = self.store.cache / "replies" / f"{order_id}.json"
+        journal = self.store.cache / REPLIES / f"{order_id}.json"
         if not journal.exists():
             async with self.session.calls:
                 await self._carry_out(task, brief, order_id, journal)
@@ -242,4 +233,4 @@ class Desk:
         """For when no order is in flight."""
         self.claims.drop_abandoned()
         self.session.mailbox.withdraw("")
-        shutil.rmtree(self.store.cache / "replies", ignore_errors=True)
+        shutil.rmtree(self.store.cache / REPLIES, ignore_errors=True)

@@ -1,13 +1,17 @@
 """Send-backs: clearing a checkpoint and all that rests on it. Code and evidence of failing tests are kept."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from hora.base.text import one_line, trimmed
-from hora.flow.desk import Desk, withdraw
-from hora.flow.run import Event, Run
+from hora.flow.replies import withdraw
 from hora.flow.standing import SWEEP, Standing, Step
 from hora.flow.variants import SERVER_ONLY
 from hora.records.task import Line
+
+if TYPE_CHECKING:
+    from hora.flow.desk import Desk
+    from hora.flow.run import Run
 
 
 def lay_out(standing: Standing, feature: str) -> None:
@@ -30,8 +34,10 @@ def steps_at(standing: Standing, feature: str, number: int, repository: str = ""
 
 
 def send_back(
-    run: Run, desk: Desk, targets: Sequence[Step], reason: str, *, source: str, quiet: bool = False
+    run: "Run", desk: "Desk", targets: Sequence[Step], reason: str, *, source: str, quiet: bool = False
 ) -> list[Step]:
+    from hora.flow.run import Event  # It brings in the whole engine, which a person's commands do not need.
+
     def tell(cleared: list[Step], text: str) -> None:
         run.tell(Event("sent back", text, cleared[0].feature))
 

@@ -15,14 +15,15 @@ from filelock import FileLock, Timeout
 from hora.agents.mailbox import Mailbox
 from hora.base.errors import HoraError
 from hora.base.files import read_text, write_text
-from hora.flow.interview.draft import standing_of
 from hora.flow.interview.waiting import unheard, waiting_questions, waiting_sections
 from hora.flow.standing import open_version
 from hora.flow.status import open_questions
 from hora.records.dialogue import Dialogue
+from hora.records.questions import Questions
 from hora.records.store import Busy, Store
 
 WAIT_SECONDS = 25
+BURST_SECONDS = 0.3  # More orders often follow one that has just come.
 HOTFIX = "hotfix"  # The engine's command, when it is started for one.
 _STARTED_BY_NEXT = "HORA_RELAY"
 
@@ -75,11 +76,11 @@ def make_way(store: Store, *, dropping: bool = False) -> None:
 
 def _questions(store: Store) -> list[dict[str, Any]]:
     try:
-        standing = standing_of(Store(store.root))
-        dialogue = Dialogue(standing.store, standing.version)
-        return [*(q for q in open_questions(standing) if q["id"] not in dialogue.answers), *waiting_questions(dialogue)]
+        dialogue = Dialogue(store := Store(store.root), version := open_version(store))
+        asked = open_questions(Questions(store, version))
+        return [*(q for q in asked if q["id"] not in dialogue.answers), *waiting_questions(dialogue)]
     except HoraError:
-        return []  # The engine says what is wrong with the spec.
+        return []  # The engine says what is wrong with the project.
 
 
 def _for_person(store: Store) -> dict[str, Any]:
@@ -137,7 +138,7 @@ def _await_news(store: Store, mailbox: Mailbox, options: Sequence[str], deadline
         if engine := store.holder():
             if mailbox.leasable(engine):
                 questions = _questions(store)  # Before leasing, so that little can come between a lease and its news.
-                time.sleep(0.3)  # Orders come in bursts.
+                time.sleep(max(0, BURST_SECONDS - mailbox.seconds_since_offer()))
                 if orders := mailbox.lease(engine):
                     return {"state": "orders", "orders": orders, "questions": questions}
         elif started is None or started.poll() is not None:

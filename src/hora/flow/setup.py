@@ -10,8 +10,8 @@ from hora.flow.fetching import fetch, ignore, note_remotes
 from hora.flow.lane import Landed
 from hora.flow.measuring import faults_of, measure_whole
 from hora.flow.run import Event, Run
+from hora.flow.standing import tasks_of
 from hora.flow.trunks import trunk_of
-from hora.flow.verify.recorded import tasks_of
 from hora.records.adoption import Adoption
 from hora.records.claims import ORIGINALS, keep_originals
 from hora.records.landed import save_accepted_tests, save_baseline_faults

@@ -315,3 +315,10 @@ class Standing:
                 found.add(name)
                 queue += self.features[name].depends
         return [each for each in self.spec.features if each.id in found]
+
+
+def tasks_of(standing: Standing) -> Iterator[Task]:
+    """Of every version so far, withdrawn features included."""
+    for version in standing.versions:
+        for path in sorted(standing.store.path(f"tasks/{version}").glob("*.md")):
+            yield Task(standing.store, version, path.stem)

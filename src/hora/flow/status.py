@@ -8,6 +8,7 @@ from hora.flow.checkpoints import CHECKPOINTS
 from hora.flow.hotfix.owed import hotfix_facts
 from hora.flow.standing import PROJECT, SWEEP, Standing, Step, is_released
 from hora.records.page import Entry
+from hora.records.questions import Questions
 from hora.records.task import State
 from hora.records.waivers import Waiver, waivers
 
@@ -53,9 +54,9 @@ def _feature(standing: Standing, feature: str, parked: set[str]) -> dict[str, An
     }
 
 
-def open_questions(standing: Standing) -> list[dict[str, Any]]:
+def open_questions(questions: Questions) -> list[dict[str, Any]]:
     names = ("id", "feature", "category", "title", "detail", "options")
-    return [{name: getattr(question, name) for name in names} for question in standing.questions.open()]
+    return [{name: getattr(question, name) for name in names} for question in questions.open()]
 
 
 def waiver_facts(listed: Iterable[Waiver]) -> list[dict[str, Any]]:
@@ -79,6 +80,6 @@ def status(standing: Standing) -> dict[str, Any]:
         "hotfixes": hotfix_facts(standing.store),
         "served": bool(standing.backend or standing.frontends),
         "waivers": waiver_facts(waivers(standing.store).values()),
-        "questions": open_questions(standing),
+        "questions": open_questions(standing.questions),
         "spending": spending([call for name in (*standing.features, PROJECT) for call in standing.task(name).calls()]),
     }

@@ -1,11 +1,17 @@
 """Waivers in the task files. `.hora/waivers.md` is the authority, and a task only shows what it says."""
 
+import json
 from datetime import date
 
-from hora.flow.standing import Standing
+from hora.base.errors import HoraError
+from hora.base.files import read_text
+from hora.flow.standing import Standing, tasks_of
+from hora.records.hotfixes import hotfixes
 from hora.records.inbox import Decision
 from hora.records.task import Task
-from hora.records.waivers import Waiver, add_waiver, in_force
+from hora.records.waivers import Waiver, add_waiver, in_force, waivers
+
+LAST_GAPS = "gaps.json"  # In the cache, so that `hora waive` knows what only running the gates can show.
 
 
 def _mark(task: Task) -> None:
@@ -41,3 +47,17 @@ def take_waiver(standing: Standing, decision: Decision) -> None:
     add_waiver(standing.store, waiver)
     mark_waived(standing)
     standing.store.commit(f"Waive {waiver.id}")
+
+
+def waivable_text(standing: Standing, gap_id: str) -> str:
+    """What a person would accept by waiving this id."""
+    store = standing.store
+    known = {key: waiver.what for key, waiver in waivers(store).items()}
+    known |= {f["id"]: f.text for task in (*tasks_of(standing), *hotfixes(store)) for f in task.open_findings()}
+    known |= json.loads(read_text(store.cache / LAST_GAPS)) if (store.cache / LAST_GAPS).exists() else {}
+    if gap_id not in known:
+        raise HoraError(
+            f"{gap_id} is no open finding, debt or gap. `hora status` lists findings and debts. For a gap that was "
+            "found elsewhere, run `hora verify` here first."
+        )
+    return known[gap_id]

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, cached_property
 from urllib.parse import quote, unquote
 
 from hora.base.text import one_line
@@ -20,7 +20,7 @@ _ENTRY = re.compile(r"\s{0,3}(?:[-*+]|\d+[.)])[^\S\n]+(?:\[([\sxX])\]\s+)?(.*)",
 _UNSAFE = re.compile(r"[%;<>\s]|-(?=-)")
 
 
-@lru_cache(4096)  # Most fields recur, from entry to entry and from file to file.
+@cache  # Most fields recur, from entry to entry and from file to file.
 def _field(text: str) -> tuple[str, str] | None:
     key, colon, value = text.partition(":")
     return (key.strip().lower(), unquote(value.strip())) if colon else None
@@ -67,12 +67,23 @@ class Entry:
         return f"- {box}{as_text(self.text)}{'  ' + comment(fields) if fields else ''}\n"
 
 
-@dataclass
+def _parsed(block: str) -> str | Entry:
+    if not (item := _ENTRY.match(block)):
+        return block
+    said = html.unescape(_COMMENT.sub("", item[2]).strip())
+    return Entry(said, _fields(block), item[1] in "xX" if item[1] else None, block)
+
+
 class Part:
     """A level-2 heading and what follows it. The first part of a page has no heading."""
 
-    title: str
-    blocks: list[str | Entry]
+    def __init__(self, title: str, written: list[str]) -> None:
+        self.title, self._written = title, written
+
+    @cached_property
+    def blocks(self) -> list[str | Entry]:
+        """Parsed when first needed: most of a task file is history, which most commands never look at."""
+        return list(map(_parsed, self._written))
 
     @property
     def entries(self) -> list[Entry]:
@@ -93,16 +104,14 @@ class Part:
 
 class Page:
     def __init__(self, text: str) -> None:
-        self.parts = [Part("", [])]
+        written: list[str] = []
+        self.parts = [Part("", written)]
         for found in _BLOCK.finditer(text if text.endswith("\n") or not text else text + "\n"):
             block = found[0]
             if block.startswith("##") and block[2:3].isspace():
-                self.parts.append(Part(html.unescape(block[3:].strip()), []))
-            if item := _ENTRY.match(block):
-                said = html.unescape(_COMMENT.sub("", item[2]).strip())
-                self.parts[-1].blocks.append(Entry(said, _fields(block), item[1] in "xX" if item[1] else None, block))
-            elif block:
-                self.parts[-1].blocks.append(block)
+                self.parts.append(Part(html.unescape(block[3:].strip()), written := []))
+            if block:
+                written.append(block)
 
     def entries(self, title: str) -> Iterator[Entry]:
         return (entry for part in self.parts if part.title == title for entry in part.entries)

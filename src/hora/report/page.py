@@ -1,7 +1,6 @@
 """Putting the report together as one HTML file, which loads nothing and runs no script but its own."""
 
 import base64
-import gc
 import hashlib
 import re
 from datetime import UTC, datetime
@@ -119,11 +118,7 @@ def write_report(store: Store, path: Path | None = None) -> Path:
     """Without a path it goes into the cache, which git ignores."""
     if path:
         _require_free(store, path)
-    gc.disable()  # All that is read stays in use, and looking through it again and again takes a fifth of the time.
-    try:
-        text = render(store)
-    finally:
-        gc.enable()
+    text = render(store)
     if not path:
         write_text(store.cache / ".gitignore", "*\n")
     write_text(path := path or store.cache / "report.html", text)

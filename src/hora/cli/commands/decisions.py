@@ -34,7 +34,7 @@ def waive(finding: str, reason: str, until: str | None, relayed: bool) -> None:
     hora waive f_1a2b3c --reason "Staff only"                      for good
     hora waive f_1a2b3c --reason "Staff only" --until 2030-06-30   for a time
     """
-    from hora.cli.verifying import waive
+    from hora.cli.deciding import waive
 
     waive(store(), finding, reason, until, relayed)
 

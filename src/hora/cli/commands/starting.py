@@ -34,7 +34,7 @@ def doctor(agent: str | None) -> None:
     hora doctor                 with the agent of the settings
     hora doctor --agent codex   with another
     """
-    from hora.cli.running import doctor
+    from hora.cli.doctor import doctor
 
     doctor(given(agent=agent)["agent"])
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from hora.base.errors import HoraError
 from hora.flow.run import Product
+from hora.flow.standing import tasks_of
 from hora.flow.verify.gap import Gap, waivable
-from hora.flow.verify.recorded import tasks_of
 from hora.flow.verify.silenced import silenced
 from hora.records.hotfixes import hotfixes
 from hora.records.task import Task, unpack_commits

@@ -9,8 +9,8 @@ from hora.flow.cycles import import_graph, standing_cycles
 from hora.flow.lane import Landed
 from hora.flow.measuring import import_checks, whole_checks
 from hora.flow.run import Product
+from hora.flow.standing import tasks_of
 from hora.flow.verify.gap import Gap, waivable
-from hora.flow.verify.recorded import tasks_of
 from hora.gates.scan import read_results
 from hora.gates.verdict import Fault, Scope, Verdict
 from hora.records.hotfixes import hotfixes

@@ -7,7 +7,7 @@ from hora.base.text import one_line
 from hora.flow.approval import unapproved
 from hora.flow.interview.draft import Draft
 from hora.flow.run import Product
-from hora.flow.standing import SWEEP, Standing
+from hora.flow.standing import SWEEP, Standing, tasks_of
 from hora.flow.verify.gap import Gap
 from hora.gates.api.drafts import draft_problems, mismatches
 from hora.records import inbox
@@ -15,7 +15,6 @@ from hora.records.approvals import Approvals
 from hora.records.claims import claims_finished
 from hora.records.questions import Questions
 from hora.records.store import Store
-from hora.records.task import Task
 
 
 def _name(feature: str) -> str:
@@ -45,13 +44,6 @@ def _ticks(standing: Standing) -> Iterator[Gap]:
             yield Gap(f"{_name(feature)} is not accepted: {step.title} is open. Run `hora`.")
         elif feature not in standing.inherited and not task.history(stage="land", outcome="passed"):
             yield Gap(f"{_name(feature)} is ticked as accepted, but never landed. Untick 18, and run `hora`.")
-
-
-def tasks_of(standing: Standing) -> Iterator[Task]:
-    """Of every version so far, withdrawn features included."""
-    for version in standing.versions:
-        for path in sorted(standing.store.path(f"tasks/{version}").glob("*.md")):
-            yield Task(standing.store, version, path.stem)
 
 
 def _findings(standing: Standing) -> Iterator[Gap]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hora.base.errors import HoraError
-from hora.base.files import read_text, write_text
+from hora.base.files import write_text
 from hora.flow import preflight
 from hora.flow.hotfix.owed import owed_debts
 from hora.flow.run import Product
@@ -16,12 +16,10 @@ from hora.flow.standing import Standing
 from hora.flow.verify.frozen import frozen_gaps
 from hora.flow.verify.gap import Gap
 from hora.flow.verify.measured import measured_gaps
-from hora.flow.verify.recorded import feedback_gaps, recorded_gaps, tasks_of
-from hora.records.hotfixes import hotfixes
+from hora.flow.verify.recorded import feedback_gaps, recorded_gaps
+from hora.flow.waiving import LAST_GAPS
 from hora.records.store import Store
 from hora.records.waivers import Waiver, in_force, waivers
-
-_LAST = "gaps.json"  # In the cache, so that `hora waive` knows what only running the gates can show.
 
 
 @dataclass(frozen=True)
@@ -60,23 +58,9 @@ def verify(store: Store, *, audit: bool = False) -> Verification:
     gaps, held = list(dict.fromkeys([*gaps, *measured, *feedback_gaps(store)])), in_force(store)
     with suppress(HoraError):  # The checkout may be read-only.
         write_text(store.cache / ".gitignore", "*\n")
-        write_text(store.cache / _LAST, json.dumps({gap.id: gap.text for gap in gaps if gap.id}))
+        write_text(store.cache / LAST_GAPS, json.dumps({gap.id: gap.text for gap in gaps if gap.id}))
     unchecked = [] if audit else ["Dependencies were not audited. That needs the network: add --audit."]
     unchecked += owed_debts(store)
     unchecked += [f"#{name} is only inventoried, so nothing verifies it." for name in standing.listed]
     left = [gap for gap in gaps if gap.id not in held]
     return Verification(standing.version, tips, evidence, unchecked, list(waivers(store).values()), left)
-
-
-def waivable_text(standing: Standing, gap_id: str) -> str:
-    """What a person would accept by waiving this id."""
-    store = standing.store
-    known = {key: waiver.what for key, waiver in waivers(store).items()}
-    known |= {f["id"]: f.text for task in (*tasks_of(standing), *hotfixes(store)) for f in task.open_findings()}
-    known |= json.loads(read_text(store.cache / _LAST)) if (store.cache / _LAST).exists() else {}
-    if gap_id not in known:
-        raise HoraError(
-            f"{gap_id} is no open finding, debt or gap. `hora status` lists findings and debts. For a gap that was "
-            "found elsewhere, run `hora verify` here first."
-        )
-    return known[gap_id]
