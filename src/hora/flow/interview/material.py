@@ -67,14 +67,20 @@ def _text(store: Store, path: Path, suffix: str) -> str:
     elif suffix == ".pdf":
         if b"%PDF" not in data[:1024]:
             raise HoraError("It is not the PDF that its name says. Export it again.")
-    elif b"\0" in data and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise HoraError("Hora reads text, .docx, .xlsx, PDF, PNG, JPEG, GIF and WebP. Save it as one of those.")
-    elif "\ufffd" not in (text := data.decode("utf-8-sig", errors="replace")):
-        return text
+    else:
+        return _decoded(data)
     cached = store.cache / "material" / f"{digest(suffix, data)}.md"
     if not cached.exists():
         write_text(cached, _converted(path, suffix))
     return read_text(cached)
+
+
+def _decoded(data: bytes) -> str:
+    from bs4 import UnicodeDammit
+
+    if "\0" in (text := UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""):
+        raise HoraError("Hora reads text, .docx, .xlsx, PDF, PNG, JPEG, GIF and WebP. Save it as one of those.")
+    return text
 
 
 def _converted(path: Path, suffix: str) -> str:
@@ -83,8 +89,8 @@ def _converted(path: Path, suffix: str) -> str:
     # One converter only. With them all, a damaged document would be passed off as plain text.
     kinds = {".docx": converters.DocxConverter, ".xlsx": converters.XlsxConverter, ".pdf": converters.PdfConverter}
     reader = MarkItDown(enable_builtins=False)
-    reader.register_converter(kinds.get(suffix, converters.PlainTextConverter)())
+    reader.register_converter(kinds[suffix]())
     try:
         return reader.convert_local(path).markdown
     except (MarkItDownException, ValueError):
-        raise HoraError("It is damaged, locked or in an unknown encoding. Save it again.") from None
+        raise HoraError("It is damaged or locked. Save it again.") from None
