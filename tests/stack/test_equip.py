@@ -147,3 +147,9 @@ def test_the_interview_hears_of_origins_on_offer_and_other_stacks_skills_are_set
     sources = {name: each.source.split()[0] for name, each in read_skills(root).items()}
     assert {sources[name] for name in offers.unused_skills(root, ["fastapi"])} == {"frontend"}
     assert not offers.unused_skills(root, ["fastapi", "react"])
+
+
+def test_a_token_in_an_address_stays_out_of_the_message(root, tmp_path):
+    with pytest.raises(HoraError, match="Cannot fetch file://") as error:
+        equip(root, f"{(tmp_path / 'none').as_uri()}?token=opensesame")
+    assert "opensesame" not in str(error.value)

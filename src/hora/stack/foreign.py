@@ -11,11 +11,11 @@ from tempfile import TemporaryDirectory
 from hora.base.errors import HoraError
 from hora.base.files import read_text
 from hora.base.text import digest, one_line
+from hora.repos.cloning import without_credentials
 from hora.repos.git import Repo
 from hora.stack.skills import Bundle, read_skill
 
 _URL = re.compile(r"(?:https?|ssh|git|file)://.+|[\w.-]+@[\w.-]+:.+")
-_SECRET = re.compile(r"(?<=://)[^/]*:[^/]*@|(?<=http://)[^/]*@|(?<=https://)[^/]*@")
 
 
 def is_url(source: str) -> bool:
@@ -73,12 +73,13 @@ def fetched(root: Path, source: str, ref: str = "", under: str = "") -> Iterator
         folder = Path(source).resolve()
         yield _bundle(folder, under, str(folder.relative_to(root) if folder.is_relative_to(root) else folder))
         return
-    public = _SECRET.sub("", source)  # It goes into a record that is committed.
+    public = without_credentials(source)  # It goes into a record that is committed.
     with TemporaryDirectory(prefix="hora-skills-") as scratch:
         # A repository that is itself one skill gives it its name.
         name = re.split(r"[/:]", public.rstrip("/").removesuffix(".git").rstrip("/"))[-1].strip(".") or "skill"
         clone, branch = Repo(Path(scratch) / name), [f"--branch={ref}"] if ref else []
         done = Repo(Path(scratch)).run("clone", "--quiet", "--depth=1", *branch, "--", source, name, allow=(0, 128))
         if done.returncode:
-            raise HoraError(f"Cannot fetch {public}: {one_line(_SECRET.sub('', done.stderr))}")
+            said = re.sub(r"(?<=://)[^/\s]*@|\?[^\s']+", "", done.stderr)  # Git may repeat any part of the address.
+            raise HoraError(f"Cannot fetch {public}: {one_line(said)}")
         yield _bundle(clone.path, under, public, clone.resolve("HEAD")[:12])
