@@ -2,9 +2,13 @@ import pytest
 from spec.examples import JAPANESE, SHED, drafted, feature
 
 from hora.base.errors import HoraError
-from hora.spec.edit import put_section, put_sections, sections
+from hora.spec.edit import put_sections, sections
 
 ACTORS = "## Who\n<!-- section: actors -->\n\nMembers.\n"
+
+
+def put_section(text, key, section):
+    return put_sections(text, {key: section})
 
 
 def keys(text):
@@ -43,7 +47,7 @@ def test_inserting_keeps_the_usual_order():
     assert put_section(ACTORS, "preamble", "# T") == f"# T\n\n{ACTORS}"
 
 
-@pytest.mark.parametrize("section", ["", feature("b"), feature("a") + ACTORS, feature("a") + "\n```\n"])
+@pytest.mark.parametrize("section", [feature("b"), feature("a") + ACTORS, feature("a") + "\n```\n"])
 def test_text_that_is_not_that_one_section_is_refused(section):
     with pytest.raises(HoraError):
         put_section(SHED, "#a", section)

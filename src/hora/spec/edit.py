@@ -23,28 +23,8 @@ def sections(text: str, file: str = "spec.md") -> list[Section]:
     return [digests.section(chapter) for chapter in chapters(markdown.parse(text, file))]
 
 
-def put_section(text: str, key: str, section: str) -> str:
-    """Replace the section with this key, or insert it after the last one that usually comes before it."""
-    given = _require_one(key, section)
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
-    lines = _LINE.findall(text.removeprefix(mark))
-    existing = sections(text)
-    start, end = _range(existing, given, lines)
-    newline = "\r\n" if "\r\n" in text else "\n"
-    before, after = "".join(lines[:start]), "".join(lines[end:])
-    body = _body(section, newline)
-    if start == end:
-        if before and not before.endswith(("\r", "\n")):
-            before += newline
-        body = (newline if before and lines[start - 1].strip() else "") + body + (newline if after else "")
-    result = mark + before + body + after
-    if len(sections(result)) != len(existing) + (start == end):
-        raise HoraError(_HIDDEN.format(f"`{key}`"))
-    return result
-
-
 def put_sections(text: str, changes: Mapping[str, str], file: str = "spec.md") -> str:
-    """Like `put_section` for each, but those that the text has cost one reading of it. No text removes a section."""
+    """Replaces the section of each key, or inserts it. No text removes a section."""
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     lines, existing = _LINE.findall(text.removeprefix(mark)), read_file(text, file)[1]
     starts = [each.head.place.line - 1 for each in existing] + [len(lines)]
@@ -64,7 +44,25 @@ def put_sections(text: str, changes: Mapping[str, str], file: str = "spec.md") -
     if replaced and len(read_file(result, file)[1]) != len(existing) - len(found) + len(replaced):
         raise HoraError(_HIDDEN.format(", ".join(f"`{key}`" for key in replaced[:5])))
     for key, section in changes.items():
-        result = put_section(result, key, section) if section and key not in first else result
+        result = _insert(result, key, section, newline) if section and key not in first else result
+    return result
+
+
+def _insert(text: str, key: str, section: str, newline: str) -> str:
+    """After the last section that usually comes before it."""
+    rank, existing = _rank(_require_one(key, section)), sections(text)
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    lines = _LINE.findall(text.removeprefix(mark))
+    starts = [each.place.line - 1 for each in existing] + [len(lines)]
+    start = starts[max((index for index, each in enumerate(existing, 1) if _rank(each) <= rank), default=0)]
+    before, after = "".join(lines[:start]), "".join(lines[start:])
+    if before and not before.endswith(("\r", "\n")):
+        before += newline
+    if before and lines[start - 1].strip():
+        before += newline
+    result = mark + before + _body(section, newline) + (newline if after else "") + after
+    if len(sections(result)) != len(existing) + 1:
+        raise HoraError(_HIDDEN.format(f"`{key}`"))
     return result
 
 
@@ -85,16 +83,6 @@ def _body_end(lines: list[str], start: int, end: int) -> int:
     while end - 1 > start and not lines[end - 1].strip():
         end -= 1
     return end
-
-
-def _range(existing: list[Section], new: Section, lines: list[str]) -> tuple[int, int]:
-    """The lines to replace: none for an insertion, and never the blank ones between sections."""
-    starts = [each.place.line - 1 for each in existing] + [len(lines)]
-    for index, each in enumerate(existing):
-        if each.key == new.key:
-            return starts[index], _body_end(lines, starts[index], starts[index + 1])
-    index = max((index for index, each in enumerate(existing, 1) if _rank(each) <= _rank(new)), default=0)
-    return starts[index], starts[index]
 
 
 def _rank(section: Section) -> int:
