@@ -18,7 +18,7 @@ from fixture.project import HANDBOOK, RELEASE, Project
 from hora.base.errors import CheckFailed, HoraError, NeedsPerson
 from hora.flow.hotfix import command
 from hora.flow.hotfix.released import ReleasedStore
-from hora.flow.init import equip_editors, init
+from hora.flow.init import init
 from hora.flow.release import release
 from hora.flow.verify.verdict import verify
 from hora.records.landed import trespasses
@@ -357,7 +357,7 @@ def test_an_editor_carries_a_hotfix_while_an_order_of_the_open_version_is_out(re
     assert released.hora("submit", out["lease"], "--failed", "It was busy").returncode == 0
 
 
-def test_new_and_older_projects_get_the_editor_skill(tmp_path):
+def test_init_adds_the_editor_skills_that_a_project_lacks(tmp_path):
     init(tmp_path, ["common"])
     project, places = Project(tmp_path), [".claude/skills/hora-hotfix", ".agents/skills/hora-hotfix"]
     assert all((tmp_path / place / "SKILL.md").exists() for place in places)
@@ -365,11 +365,11 @@ def test_new_and_older_projects_get_the_editor_skill(tmp_path):
     project.write({".claude/settings.json": {"model": "mine"}})
     project.repo.git("add", ".")
     project.repo.commit_paths(["."], "As it was")
-    equip_editors(tmp_path)
+    init(tmp_path, ["common"])
     settings = json.loads((tmp_path / ".claude/settings.json").read_text())
     assert settings["model"] == "mine" and "Bash(*hora hotfix*)" in settings["permissions"]["ask"]
     assert all((tmp_path / place / "SKILL.md").exists() for place in places)
-    assert not project.repo.git("status", "--porcelain")
+    assert project.repo.uncommitted() == [".claude/settings.json"]
 
 
 @full

@@ -11,6 +11,7 @@ from fixture.project import SPEC
 
 from hora.agents.order import Reply, Usage
 from hora.base.errors import NeedsPerson
+from hora.flow import conductor
 from hora.flow.conductor import Options
 from hora.flow.hotfix import command
 from hora.flow.release import release
@@ -75,7 +76,7 @@ def test_a_hotfix_lands_and_its_debt_is_paid(tmp_path, places):
     assert "test_documented" in baseline.read_text()
 
     command.begin(project.root, "The function says what it gives", "A person", "typed")
-    with mock.patch.object(command, "EditorAgent", lambda _: mender):
+    with mock.patch.object(conductor, "EditorAgent", lambda _: mender):
         command.go_on(project.root, Options(agent="editor"), project.person, project.events.append)
     assert "Its name." in Repo(project.root / "words").git("show", f"trunk:./{parts['words']}/shout.py")
     assert not record(project).history(outcome="sent back")

@@ -48,7 +48,7 @@ def test_every_gap_is_listed(at):
     project = at("done")
     project.commit(GUTTED | {"tools/extra.py": "", "tests/unit/baseline.py": None, "index.txt": "notes.json\n\n"})
     project.commit({APP: ("token not in", "False and token not in"), API: ('"filed"', '"kept"')})
-    project.commit({"app/more.py": "ONE = eval('1')  # unchecked\n"})
+    project.commit({"app/more.py": "'''\n++ b/notes.md\n'''\nONE = eval('1')  # unchecked\n"})
     project.write({HANDBOOK: ("! grep", "true || grep")})
     done = project.hora("verify", "--json")
     assert (done.returncode, "is not verified" in done.stderr) == (1, True)

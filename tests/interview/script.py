@@ -79,7 +79,7 @@ class Owner(Absent):
 
     def reply(self, asked: Asked) -> str:
         self.asked.append(asked.text)
-        return "1" if asked.options else "A lending shelf"
+        return asked.options[0] if asked.options else "A lending shelf"
 
     def judge(self, shown: Shown) -> Verdict:
         self.seen.append(shown)

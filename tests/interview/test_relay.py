@@ -135,3 +135,10 @@ def test_the_dialogue_gives_any_text_back_exactly(tmp_path_factory, one, other):
     kept.rounds.append(Round("0", one, [Asked("I1", one, answer=other)], [Proposal("P1", one, other, "")]))
     kept.save()
     assert Dialogue(store, "1.0.0").rounds == kept.rounds
+
+
+def test_a_relayed_number_is_the_answer_itself_and_picks_no_option(root):
+    with pytest.raises(NeedsPerson):
+        specify(root, Absent())
+    hora(root, "answer", "--relayed", "I1", "2")
+    assert dialogue(root).questions[0].answer == "2"

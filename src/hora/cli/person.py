@@ -10,12 +10,10 @@ from hora.base.errors import HoraError
 from hora.base.files import read_text, write_text
 from hora.cli.sections import show_section
 from hora.cli.terminal import prompt, say
-from hora.flow.interview.consequences import show
 from hora.flow.interview.marks import unmarked
 from hora.flow.person import Shown, Verdict
 from hora.records.dialogue import Asked
 from hora.records.questions import Question
-from hora.spec.model import Section
 
 
 def _edited(text: str) -> str | None:
@@ -35,12 +33,14 @@ def _options(options: list[str], suggested: str) -> None:
         say(f"  {number}. {option}", (" (suggested)" if option == suggested else "", "dim"), wrap=True)
 
 
+def _chosen(typed: str, options: list[str]) -> str:
+    """A number stands for an option only here, where the person has just seen them numbered."""
+    return {str(number): option for number, option in enumerate(options, 1)}.get(typed, typed)
+
+
 class Terminal:
     def __init__(self, name: str, how: str) -> None:
         self.name, self.how = name, how
-
-    def approve(self, section: Section) -> bool:
-        return self.judge(show("", section, section.text, None, None)).action == "approve"
 
     def judge(self, shown: Shown) -> Verdict:
         show_section(shown)
@@ -75,12 +75,11 @@ class Terminal:
         hint = "Enter for 1, a number or your own words; " if suggested else ""
         while (typed := prompt(f"Your answer ({hint}/later): ")) == "" and not suggested:
             continue
-        return "" if typed is None or typed == "/later" else typed or suggested
+        return "" if typed is None or typed == "/later" else _chosen(typed, asked.options) or suggested
 
     def answer(self, question: Question) -> str:
         say("\n", (f"{question.id}. {question.title}", "bold"), f"  #{question.feature}" if question.feature else "")
         say(question.detail)
         _options(question.options, question.suggested)
-        options = {str(number): option for number, option in enumerate(question.options, 1)}
-        typed = prompt(f"{'A number, or your' if options else 'Your'} answer (Enter leaves it open): ") or ""
-        return options.get(typed, typed)
+        typed = prompt(f"{'A number, or your' if question.options else 'Your'} answer (Enter leaves it open): ")
+        return _chosen(typed or "", question.options)

@@ -1,6 +1,5 @@
 """Checkpoint 18: the review, then the queue, which tests the exact commits that it lands."""
 
-import json
 import time
 from dataclasses import asdict, dataclass, field, replace
 
@@ -15,7 +14,7 @@ from hora.flow.standing import Step
 from hora.gates.verdict import Fault, Verdict
 from hora.records.landed import log_acceptance, next_acceptance, save_accepted_tests, save_baseline_faults
 from hora.records.task import pack_commits
-from hora.repos.branches import advance, checkout_of, require_clean
+from hora.repos.branches import advance, drop_if_merged, require_clean
 
 _INTENT = "landing.json"
 
@@ -49,9 +48,11 @@ def old_faults(verdicts: list[Verdict]) -> dict[str, list[str]]:
 
 def finish_landing(run: Run) -> bool:
     """Whether a landing was on record and is now complete. One whose branches moved elsewhere is dropped."""
-    if not (text := run.store.read(_INTENT)):
-        return False
-    intent, tips = Intent(**json.loads(text)), run.tips()
+    with run.store.parsing(_INTENT) as kept:
+        if not kept:
+            return False
+        intent = Intent(**kept)
+    tips = run.tips()
     behind = [name for name, new in intent.new.items() if not run.repos[name].contains(tips[name], new)]
     if any(tips[name] != intent.old[name] for name in behind):
         run.store.write(_INTENT, None)
@@ -74,9 +75,7 @@ def finish_landing(run: Run) -> bool:
         task.tick("18").set(intent.title, intent.fields, True)
         task.save()
     for repo in run.repos.values():
-        head = repo.tip(intent.branch)
-        if head and repo.contains(repo.tip(run.release), head) and not checkout_of(repo, intent.branch):
-            repo.git("update-ref", "-d", f"refs/heads/{intent.branch}", head)
+        drop_if_merged(repo, intent.branch, repo.tip(run.release))
     run.store.write(_INTENT, None)
     return True
 
@@ -179,7 +178,7 @@ async def accept(lane: Lane, step: Step) -> None:
                     continue  # A person has committed meanwhile, perhaps in a repository that we would not move.
                 for name in (name for name in intent.new if intent.new[name] != intent.old[name]):
                     require_clean(run.repos[name], run.release)
-                run.store.write(_INTENT, json.dumps(asdict(intent), indent=1) + "\n")
+                run.store.write_json(_INTENT, asdict(intent))
                 if finish_landing(run):
                     lane.landed = None
                     return

@@ -7,7 +7,7 @@ from hora.base.errors import HoraError, NeedsPerson
 from hora.base.text import plain
 from hora.flow.interview.consequences import keep_evidence, show
 from hora.flow.interview.draft import Draft, earlier_spec, require_open
-from hora.flow.person import Person, Shown, Verdict, verdict_of
+from hora.flow.person import Person, Shown, Verdict
 from hora.flow.standing import Standing, is_released
 from hora.records.approvals import REMOVED, Approvals
 from hora.records.store import Store
@@ -78,7 +78,7 @@ def approve_edits(store: Store, version: str, person: Person) -> int:
     edits = Edits(store, version)
     while section := next((each for each in unapproved(draft) if each.key not in passed), None):
         require_open(store, version)
-        verdict = verdict_of(person, edits.show(draft, section))
+        verdict = person.judge(edits.show(draft, section))
         if verdict.action == "edit":
             Draft(store, version).changed({section.key: plain(verdict.text).strip()}).save()
             draft = Draft(store, version)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from hora.agents.editor import EditorAgent
 from hora.agents.mailbox import Mailbox
+from hora.agents.order import Agent
 from hora.agents.replay import Recording
 from hora.base.errors import HoraError, NeedsPerson
 from hora.flow import demo, equip, preflight
@@ -20,7 +21,6 @@ from hora.flow.consent import ask_consent
 from hora.flow.decisions import apply_decisions, open_to_answer, take_answer
 from hora.flow.desk import Desk
 from hora.flow.hotfix.debts import call_in_debts, close_debts
-from hora.flow.init import equip_editors
 from hora.flow.interview.conversation import Conversation
 from hora.flow.interview.draft import Draft, in_doubt, standing_of
 from hora.flow.interview.method import interview
@@ -34,7 +34,7 @@ from hora.flow.parking import take_turns
 from hora.flow.person import Person
 from hora.flow.plan import plan
 from hora.flow.run import Event, Run, Session
-from hora.flow.settings import load_settings
+from hora.flow.settings import Settings, load_settings
 from hora.flow.setup import setup
 from hora.flow.standing import SWEEP, Standing, open_version
 from hora.flow.trunks import fetch_trunks, follow_trunks, is_protected
@@ -56,6 +56,15 @@ class Options:
     budget: float | None = None
     recording: Path | None = None  # Played back by `replay`. With a live agent, played back and extended.
     viewer: Viewer | None = None
+
+    def settings(self, root: Path) -> Settings:
+        given = {name: value for name in ("agent", "lanes", "budget") if (value := getattr(self, name)) is not None}
+        return replace(load_settings(root), **given)
+
+
+def agent_for(settings: Settings, store: Store, recording: Recording | None, tell: Callable[[Event], None]) -> Agent:
+    mailbox = Mailbox(store.cache / "mailbox")
+    return settings.choice.build(recording, lambda: EditorAgent(mailbox), lambda text: tell(Event("note", text)))
 
 
 async def _go_on_in_view(run: Run, phases: Collection[Phase], viewer: Viewer | None) -> None:
@@ -154,8 +163,7 @@ def conduct(
     root: Path, options: Options, phases: Collection[Phase], person: Person, tell: Callable[[Event], None]
 ) -> Standing:
     """Returns when the phases are done. Raises `NeedsPerson` when all that is left waits for one."""
-    given = {name: value for name in ("agent", "lanes", "budget") if (value := getattr(options, name)) is not None}
-    settings, store = replace(load_settings(root), **given), Store(root)
+    settings, store = options.settings(root), Store(root)
     version, revising = open_version(store), set(phases) != {"setup"}
     require_frozen(store)
     interviewing, adopting = needs_interview(store, version), Adoption.read(store).pending
@@ -169,8 +177,7 @@ def conduct(
     # Orders have the same keys in every version, and one version's review must never stand in for another's.
     recording = Recording(played if version == versions(root)[0] else played / version) if played else None
     with store.locked():
-        mailbox = Mailbox(store.cache / "mailbox")
-        agent = settings.choice.build(recording, lambda: EditorAgent(mailbox), lambda text: tell(Event("note", text)))
+        agent = agent_for(settings, store, recording, tell)
         standing = standing_of(store := Store(root))  # Again, now that no other run can be writing.
 
         def session() -> Session:
@@ -195,8 +202,6 @@ def conduct(
             equipped = equip.equip_for(root, standing.spec) if set(phases) != {"spec"} else ()
             for note in (*equipped, *(equip.refresh(root) if "setup" in phases else ())):
                 tell(Event("note", note))
-            if "setup" in phases:
-                equip_editors(root)
             if set(phases) != {"spec"}:
                 asyncio.run(_go_on_in_view(run, phases, options.viewer))
             if not (_ask(standing, person) or apply_decisions(standing) or (revising and _revisions_due(standing))):

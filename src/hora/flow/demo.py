@@ -7,27 +7,12 @@ from pathlib import Path
 from hora.base.errors import CheckFailed, HoraError
 from hora.base.files import read_text, write_text
 from hora.flow import preflight
-from hora.flow.approval import approve_spec
 from hora.flow.init import init
-from hora.flow.interview import recorded
-from hora.flow.person import Absent
-from hora.flow.standing import Standing
-from hora.records.store import Store
-from hora.spec.model import Section
 
 EXAMPLE = Path(str(files("hora") / "example"))
 RECORDING = EXAMPLE / "recording"
 _SETTINGS = '# The demo plays back a recording. To go on with a model, change this to "claude".\nagent = "replay"\n'
 _MARK = ".hora/demo"
-
-
-class _Example(Absent):
-    """Approves the text that ships with Hora, and the record says that no person did."""
-
-    name, how = "the demo", "model-written example"
-
-    def approve(self, section: Section) -> bool:
-        return True
 
 
 def is_demo(root: Path) -> bool:
@@ -49,13 +34,10 @@ def prepare(root: Path) -> None:
     draft = root.with_name(f".{root.name}.draft")
     shutil.rmtree(draft, ignore_errors=True)
     shutil.copytree(EXAMPLE / "specs", draft / "specs")
-    if interviewed := (RECORDING / recorded.FOLDER).is_dir():
-        (draft / "specs/1.0.0/spec.md").unlink()
+    (draft / "specs/1.0.0/spec.md").unlink()  # The recorded interview writes it.
     write_text(draft / ".hora/settings.toml", _SETTINGS)
     write_text(draft / _MARK, "Made by `hora demo`.\n")
     init(draft)
-    if not interviewed:
-        approve_spec(Standing.read(Store(draft)), _Example())
     if not root.exists():
         draft.rename(root)
         return

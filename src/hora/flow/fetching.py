@@ -7,7 +7,7 @@ from hora.base.errors import HoraError
 from hora.base.files import read_text, write_text
 from hora.records.adoption import remotes, save_remotes
 from hora.records.store import Store
-from hora.repos.cloning import clone, remote_of
+from hora.repos.cloning import address_of, clone
 from hora.repos.git import Repo
 from hora.spec.names import directory_fault
 
@@ -26,7 +26,7 @@ def ignore(store: Store, folders: Iterable[str]) -> None:
 
 def note_remotes(store: Store, folders: Iterable[str]) -> None:
     repos = ((folder, Repo(store.root / folder)) for folder in folders)
-    known, found = remotes(store), {folder: url for folder, repo in repos if repo.exists and (url := remote_of(repo))}
+    known, found = remotes(store), {folder: url for folder, repo in repos if repo.exists and (url := address_of(repo))}
     if known | found != known:
         save_remotes(store, known | found)
         store.commit("Record where the repositories are fetched from")

@@ -15,13 +15,10 @@ from hora.stack.offers import part_of
 from hora.stack.packs import DEFAULT_PACKS, find_pack
 
 _TEMPLATE = Path(str(files("hora.flow") / "template"))
-_HOTFIX_SKILL = {
+_PLACES = {
     f"{skills.FOLDER}/hora-hotfix/SKILL.md": "hotfix-skill.md",
     ".agents/skills/hora-hotfix/SKILL.md": "hotfix-skill.md",
     ".agents/skills/hora-hotfix/agents/openai.yaml": "hotfix-policy.yaml",  # Codex never picks it by itself.
-}
-_PLACES = {
-    **_HOTFIX_SKILL,
     "README.md": "README.md",
     ".hora/settings.toml": "settings.toml",
     f"{skills.FOLDER}/hora/SKILL.md": "editor-skill.md",  # For Claude Code.
@@ -49,19 +46,6 @@ def _editor_settings(root: Path) -> str:
             f"{path} is not a JSON object with a list at permissions.ask. Mend it, and try again."
         ) from None
     return json.dumps(settings, indent=2, ensure_ascii=False) + "\n" if missing else ""
-
-
-def equip_editors(root: Path) -> None:
-    """Gives /hora-hotfix to a project that has /hora from before there was one."""
-    has_hora = any((root / place).exists() for place, name in _PLACES.items() if name == "editor-skill.md")
-    if not has_hora or not (missing := [place for place in _HOTFIX_SKILL if not (root / place).exists()]):
-        return
-    ours = not Repo(root).git("status", "--porcelain", "--", _EDITOR_SETTINGS)  # Else it holds the person's work.
-    if settings := _editor_settings(root):
-        write_text(root / _EDITOR_SETTINGS, settings)
-    for place in missing:
-        write_text(root / place, read_text(_TEMPLATE / _HOTFIX_SKILL[place]))
-    commit_unignored(root, [*missing, *([_EDITOR_SETTINGS] if settings and ours else [])], "Add /hora-hotfix")
 
 
 def init(root: Path, pack_names: Sequence[str] = DEFAULT_PACKS) -> None:

@@ -52,12 +52,12 @@ def debts_left(lane: Lane) -> list[str]:
 
 
 def _suppressions(lane: Lane, names: Sequence[str]) -> dict[str, str]:
-    found, path = {}, ""
+    found = {}
     for name in (name for name in names if lane.run.origins[name].suppression):
-        for line in lane.diff(name, "-U0").splitlines():
-            path = line[6:] if line.startswith("+++ b/") else path
-            if line.startswith("+") and re.search(lane.run.origins[name].suppression, line):
-                text = f"This silences a checker, and is justified: {name}/{path}: {line[1:].strip()[:200]}"
+        base = lane.base(name)
+        for path, line in lane.run.repos[name].added_lines(base, lane.head(name), lane.changed(name, base)):
+            if re.search(lane.run.origins[name].suppression, line):
+                text = f"This silences a checker, and is justified: {name}/{path}: {line.strip()[:200]}"
                 found["s_" + digest(text, length=6)] = text
     return found
 
@@ -102,7 +102,7 @@ def review_items(lane: Lane, step: Step, stage: Stage) -> dict[str, str]:
 def _furnish(lane: Lane, step: Step, stage: Stage, bench: Bench, commits: Mapping[str, str]) -> dict[str, Any]:
     """Puts what grows with the project into files beside the repositories, so that the order does not."""
     run, ancestors = lane.run, lane.run.standing.ancestors(lane.feature.id)
-    write_text(bench.path / "spec.md", "\n\n".join(section.text.strip() for section in run.spec.sections) + "\n")
+    write_text(bench.path / "spec.md", run.spec.text)
     fragments = (run.contracts.latest(feature.id) for feature in (*ancestors, lane.feature) if feature.operations)
     write_text(bench.path / "contract.json", json.dumps(join(filter(None, fragments)), indent=1, ensure_ascii=False))
     prose = prose_contracts(run.store, run.standing.versions) if stage.name == "contract" else {}

@@ -1,7 +1,5 @@
 """A patch version that is built while a later one is under way. The two share branch names and the accepted tests."""
 
-import json
-
 from hora.flow.hotfix.released import ReleasedStore
 from hora.flow.run import Event, Run
 from hora.flow.standing import SWEEP, is_released
@@ -24,7 +22,8 @@ def _rename_lanes(run: Run, old: str, new: str) -> None:
 
 
 def _apply(run: Run, version: str, *, forward: bool) -> None:
-    difference: Difference = json.loads(run.store.read(_record(version)))
+    with run.store.parsing(_record(version)) as kept:
+        difference = Difference(kept)
     for name, (added, retired) in difference.items():
         gained, lost = (added, retired) if forward else (retired, added)
         save_accepted_tests(run.store, name, {*accepted_tests(run.store, name), *gained} - set(lost))
@@ -37,7 +36,7 @@ def _park(run: Run, later: str, released: str) -> None:
         for name in run.repos:
             now, before = set(accepted_tests(run.store, name)), set(accepted_tests(then, name))
             difference[name] = (sorted(now - before), sorted(before - now))
-        run.store.write(_record(later), json.dumps(difference, indent=1, ensure_ascii=False) + "\n")
+        run.store.write_json(_record(later), difference)
         run.tell(Event("note", f"{later} is parked until {run.spec.version} is released."))
     _apply(run, later, forward=False)
 

@@ -2,25 +2,12 @@
 
 import getpass
 from dataclasses import dataclass
-from typing import Literal, Protocol, runtime_checkable
+from typing import Literal, Protocol
 
 from hora.records.dialogue import Asked
 from hora.records.questions import Question
 from hora.repos.git import Repo
 from hora.spec.model import Section
-
-
-class Person(Protocol):
-    name: str
-    how: str  # How their decisions reach us, for the record.
-
-    def approve(self, section: Section) -> bool:
-        """Shows the whole text. False leaves it for later."""
-        ...
-
-    def answer(self, question: Question) -> str:
-        """Nothing leaves it open."""
-        ...
 
 
 @dataclass(frozen=True)
@@ -45,25 +32,19 @@ class Verdict:
     text: str = ""  # The comment, or the edited section.
 
 
-@runtime_checkable
-class Interviewee(Protocol):
-    """A person who can do more than say yes or no."""
+class Person(Protocol):
+    name: str
+    how: str  # How their decisions reach us, for the record.
+
+    def answer(self, question: Question) -> str:
+        """To a question of the build. Nothing leaves it open."""
+        ...
 
     def reply(self, asked: Asked) -> str:
-        """Nothing leaves it for later."""
+        """To a question of the interview. Nothing leaves it for later."""
         ...
 
     def judge(self, shown: Shown) -> Verdict: ...
-
-
-def reply_of(person: Person, asked: Asked) -> str:
-    return person.reply(asked) if isinstance(person, Interviewee) else ""
-
-
-def verdict_of(person: Person, shown: Shown) -> Verdict:
-    if isinstance(person, Interviewee):
-        return person.judge(shown)
-    return Verdict("approve" if person.approve(shown.section) else "later")
 
 
 class Absent:
@@ -71,11 +52,14 @@ class Absent:
 
     name = how = ""
 
-    def approve(self, section: Section) -> bool:
-        return False
-
     def answer(self, question: Question) -> str:
         return ""
+
+    def reply(self, asked: Asked) -> str:
+        return ""
+
+    def judge(self, shown: Shown) -> Verdict:
+        return Verdict("later")
 
 
 def person_name(repo: Repo) -> str:

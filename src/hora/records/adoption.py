@@ -1,33 +1,20 @@
 """`.hora/repositories.json`: where each repository can be fetched. `.hora/adoption.json`: how far adoption is."""
 
-import json
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
-from hora.base.errors import HoraError
 from hora.records.store import Store
 
 _REMOTES, _ADOPTION = "repositories.json", "adoption.json"
 
 
-def _damaged(name: str, error: Exception) -> HoraError:
-    return HoraError(f".hora/{name} is damaged ({error}). Restore it with git.")
-
-
-def _write(store: Store, name: str, value: Any) -> None:
-    store.write(name, json.dumps(value, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
-
-
 def remotes(store: Store) -> dict[str, str]:
     """The address for each repository's folder."""
-    try:
-        return {folder: str(url) for folder, url in json.loads(store.read(_REMOTES) or "{}").items()}
-    except (ValueError, AttributeError) as error:
-        raise _damaged(_REMOTES, error) from None
+    with store.parsing(_REMOTES) as kept:
+        return {folder: str(url) for folder, url in (kept or {}).items()}
 
 
 def save_remotes(store: Store, urls: dict[str, str]) -> None:
-    _write(store, _REMOTES, urls)
+    store.write_json(_REMOTES, dict(sorted(urls.items())))
 
 
 @dataclass
@@ -43,10 +30,8 @@ class Adoption:
 
     @classmethod
     def read(cls, store: Store) -> "Adoption":
-        try:
-            return cls(**json.loads(store.read(_ADOPTION) or "{}"))
-        except (ValueError, TypeError) as error:
-            raise _damaged(_ADOPTION, error) from None
+        with store.parsing(_ADOPTION) as kept:
+            return cls(**kept or {})
 
     def save(self, store: Store) -> None:
-        _write(store, _ADOPTION, asdict(self))
+        store.write_json(_ADOPTION, asdict(self))

@@ -1,9 +1,7 @@
 """`.hora/spec/<version>/_stages.md`: how far the interview is, and who approved which exact text, and how."""
 
-import json
 from datetime import date
 
-from hora.base.errors import HoraError
 from hora.records.page import Entry, Part
 from hora.records.store import Store
 
@@ -25,13 +23,11 @@ class Approvals:
 
     def texts(self) -> dict[str, str]:
         """The latest approved text of each section, kept to show what an edit changes."""
-        try:
-            return dict(json.loads(self.store.read(self._texts) or "{}"))
-        except (ValueError, TypeError) as error:
-            raise HoraError(f".hora/{self._texts} is damaged ({error}). Restore it with git.") from None
+        with self.store.parsing(self._texts) as kept:
+            return dict(kept or {})
 
     def add(self, key: str, title: str, digest: str, by: str, how: str, text: str = "") -> None:
-        self.store.write(self._texts, json.dumps(self.texts() | {key: text}, indent=1, ensure_ascii=False) + "\n")
+        self.store.write_json(self._texts, self.texts() | {key: text})
         fields = {"section": key, "digest": digest, "by": by, "how": how, "on": date.today().isoformat()}
         self._part(_APPROVALS).add(Entry(title or "(opening)", fields, True))
         self.store.save(self.name)

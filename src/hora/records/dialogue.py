@@ -3,11 +3,9 @@
 It is JSON, unlike the other records, since a proposal must come back byte for byte.
 """
 
-import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from hora.base.errors import HoraError
 from hora.records.store import Store
 
 Outcome = Literal["", "approved", "reworded", "commented", "overtaken"]
@@ -53,16 +51,14 @@ class Round:
 class Dialogue:
     def __init__(self, store: Store, version: str) -> None:
         self.store, self.version, self.name = store, version, f"spec/{version}/dialogue.json"
-        try:
-            kept = json.loads(store.read(self.name) or "{}")
+        with store.parsing(self.name) as kept:
+            kept = kept or {}
             self.interview: Literal["", "begun", "finished"] = kept.get("interview", "")
             self.rounds = [_round(**each) for each in kept.get("rounds", [])]
             # Answers to the build's questions, by their ids.
             self.answers = {key: Asked(**each) for key, each in kept.get("answers", {}).items()}
             self.spec_digest: str = kept.get("spec_digest", "")  # Of spec.md as it was last seen.
             self.edited_after: list[int] = kept.get("edited_after", [])  # The rounds that a hand edit followed.
-        except (ValueError, TypeError, AttributeError) as error:
-            raise HoraError(f".hora/{self.name} is damaged ({error}). Restore it with git.") from None
 
     def save(self) -> None:
         kept = {
@@ -72,7 +68,7 @@ class Dialogue:
             "answers": {key: asdict(each) for key, each in self.answers.items()},
             "rounds": [asdict(each) for each in self.rounds],
         }
-        self.store.write(self.name, json.dumps(kept, indent=1, ensure_ascii=False) + "\n")
+        self.store.write_json(self.name, kept)
 
     def on(self, topic: str) -> list[Round]:
         return [each for each in self.rounds if each.topic == topic]

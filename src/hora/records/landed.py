@@ -1,22 +1,13 @@
 """What accepted features have put on record: their contracts, their tests and their acceptance runs."""
 
-import json
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from hora.base.errors import HoraError
 from hora.records.page import as_text
 from hora.records.store import Store
 
 Fragment = dict[str, Any]
-
-
-def _read_json(store: Store, name: str) -> Any:
-    try:
-        return json.loads(store.read(name) or "null")
-    except json.JSONDecodeError as error:
-        raise HoraError(f".hora/{name} is not valid JSON ({error}). Restore it with git.") from None
 
 
 class Contracts:
@@ -27,8 +18,8 @@ class Contracts:
         self.store, self.versions = store, versions
 
     def _read(self, name: str) -> Fragment | None:
-        fragment: Fragment | None = _read_json(self.store, name)
-        return fragment
+        with self.store.parsing(name) as fragment:
+            return dict(fragment) if fragment else None
 
     def _draft(self, feature: str) -> str:
         return f"contracts/{self.versions[-1]}/{feature}.draft.json"
@@ -44,7 +35,7 @@ class Contracts:
         return self.draft(feature) or self.landed(feature)
 
     def save_draft(self, feature: str, fragment: Fragment) -> None:
-        self.store.write(self._draft(feature), json.dumps(fragment, indent=1, ensure_ascii=False) + "\n")
+        self.store.write_json(self._draft(feature), fragment)
 
     def land(self, feature: str) -> None:
         if text := self.store.read(self._draft(feature)):
@@ -53,11 +44,13 @@ class Contracts:
 
 
 def trespasses(store: Store, feature: str) -> tuple[dict[str, Any], ...]:
-    return tuple(_read_json(store, f"trespasses/{feature}.json") or ())
+    with store.parsing(f"trespasses/{feature}.json") as kept:
+        return tuple(kept or ())
 
 
 def save_trespasses(store: Store, feature: str, tried: Sequence[dict[str, Any]]) -> None:
-    store.write(f"trespasses/{feature}.json", json.dumps(tried, indent=1, ensure_ascii=False) + "\n" if tried else None)
+    name = f"trespasses/{feature}.json"
+    store.write_json(name, tried) if tried else store.write(name, None)
 
 
 def accepted_tests(store: Store, repository: str) -> list[str]:

@@ -1,9 +1,11 @@
 """The project's folder: where each record lives, and the only way that one is written."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from hora.base.errors import HoraError
 from hora.base.files import read_text, write_text
@@ -31,6 +33,17 @@ class Store:
 
     def read(self, name: str) -> str:
         return read_text(path) if (path := self.path(name)).exists() else ""
+
+    @contextmanager
+    def parsing(self, name: str) -> Iterator[Any]:
+        """A JSON record, or nothing if there is none. A shape that the block cannot use counts as damage."""
+        try:
+            yield json.loads(self.read(name) or "null")
+        except (ValueError, TypeError, AttributeError) as error:
+            raise HoraError(f".hora/{name} is damaged ({error}). Restore it with git.") from None
+
+    def write_json(self, name: str, value: Any) -> None:
+        self.write(name, json.dumps(value, indent=1, ensure_ascii=False) + "\n")
 
     def page(self, name: str) -> Page:
         """Read once: while a run holds the project, its own copy is the truth."""

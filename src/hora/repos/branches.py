@@ -1,4 +1,4 @@
-"""Moving a branch that a person may have checked out."""
+"""Moving or deleting a branch that a person may have checked out."""
 
 from pathlib import Path
 
@@ -35,3 +35,9 @@ def advance(repo: Repo, branch: str, old: str, new: str) -> None:
         raise NeedsPerson(
             f"Cannot bring {checkout.path} up to date: {done.stderr.strip()}\nMend that, then run `hora` again."
         )
+
+
+def drop_if_merged(repo: Repo, branch: str, commit: str) -> None:
+    """Deletes the branch, if the commit holds all of it and nobody has it checked out."""
+    if (head := repo.tip(branch)) and repo.contains(commit, head) and not checkout_of(repo, branch):
+        repo.git("update-ref", "-d", f"refs/heads/{branch}", head)

@@ -17,7 +17,7 @@ def without_credentials(url: str) -> str:
     return f"{scheme}://{f'{user}@' if user and 'ssh' in scheme else ''}{found[3]}"
 
 
-def remote_of(repo: Repo) -> str:
+def address_of(repo: Repo) -> str:
     names = repo.git("remote").split()
     name = "origin" if "origin" in names else next(iter(names), "")
     return without_credentials(repo.setting(f"remote.{name}.url")) if name else ""

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -174,6 +174,15 @@ class Repo:
         if not paths:
             return ""
         return self.run("diff-tree", "-r", "-p", *_PLAIN_DIFF, *options, old, new, "--", *paths).stdout
+
+    def added_lines(self, old: str, new: str, paths: Sequence[str], *options: str) -> Iterator[tuple[str, str]]:
+        """Each with its file. They get a mark of their own, so that none can pass for a file's header."""
+        path = ""
+        for line in self.diff(old, new, paths, "-U0", "--output-indicator-new=>", *options).split("\n"):
+            if line.startswith("+++ "):
+                path = line[4:].rstrip("\t").strip('"').removeprefix("b/")
+            elif line.startswith(">"):
+                yield path, line[1:]
 
     def take(self, tree: str, source: str, paths: Collection[str]) -> str:
         """`tree`, with `paths` as `source` has them."""

@@ -110,5 +110,9 @@ class Spec:
     written: tuple[Section, ...]  # As this version's own files have them: what needs approval.
     problems: tuple[Problem, ...]  # Lint. A spec with any is not built.
 
+    @property
+    def text(self) -> str:
+        return "\n\n".join(section.text.strip() for section in self.sections) + "\n"
+
     def feature(self, feature_id: str) -> Feature:
         return next(feature for feature in self.features if feature.id == feature_id)

@@ -34,7 +34,6 @@ def hotfix(sentence: str | None, answer: str | None, drop: bool, push: bool, rel
     from hora.cli.terminal import say
     from hora.flow.conductor import Options
     from hora.flow.hotfix import command
-    from hora.flow.init import equip_editors
     from hora.flow.notify import notifying
     from hora.flow.person import Absent
     from hora.flow.relay import make_way, reporting_end
@@ -50,7 +49,6 @@ def hotfix(sentence: str | None, answer: str | None, drop: bool, push: bool, rel
         return
     if sentence is not None:
         say(f"#{command.begin(root, sentence, person.name, how)} is on record.")
-        equip_editors(root)
     if answer is not None:
         command.answer(root, answer, person.name, how)
     if relayed:

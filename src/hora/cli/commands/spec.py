@@ -59,7 +59,7 @@ def spec_show(version: str | None, as_json: bool) -> None:
     found = load_spec(store(), version)
     if found.problems:
         raise HoraError("\n".join(map(str, found.problems)))
-    print_json(as_data(found)) if as_json else print(plain("\n\n".join(s.text.strip() for s in found.sections)))
+    print_json(as_data(found)) if as_json else print(plain(found.text), end="")
 
 
 @spec.command("diff")

@@ -11,7 +11,7 @@ from hora.flow.fetching import ignore, note_remotes
 from hora.flow.init import init
 from hora.records.adoption import Adoption
 from hora.records.store import Store
-from hora.repos.cloning import clone, remote_of, without_credentials
+from hora.repos.cloning import address_of, clone, without_credentials
 from hora.repos.git import Repo
 from hora.spec.names import directory_fault, is_version
 from hora.spec.resolve import versions
@@ -53,7 +53,7 @@ def _require_room(root: Path, sources: Sequence[_Source]) -> None:
         if fault := directory_fault(source.folder):
             raise HoraError(f"`{source.folder}` cannot be a repository's folder: {fault}. Name one, as NAME=SOURCE.")
         there = Repo(root / source.folder)
-        ours = source.in_place or (there.exists and remote_of(there) == without_credentials(source.address))
+        ours = source.in_place or (there.exists and address_of(there) == without_credentials(source.address))
         if (there.path.exists() and not ours) or source.folder in (each.folder for each in sources[:number]):
             raise HoraError(f"{there.path} is taken. Give the source another folder, as NAME=SOURCE.")
 

@@ -35,7 +35,7 @@ async def admit(lane: HotfixLane) -> str:
 
     def brief(attempt: int, failure: str) -> Brief[Admission]:
         def write(bench: Bench) -> tuple[str, str]:
-            write_text(bench.path / "spec.md", "\n\n".join(each.text.strip() for each in run.spec.sections) + "\n")
+            write_text(bench.path / "spec.md", run.spec.text)
             values = {"spec": run.spec, "sentence": hotfix.about.text, "bench": bench.path, "answers": answers}
             return render("admit-role"), render("admit", **values, repositories=list(heads), failure=failure)
 

@@ -7,7 +7,6 @@ from itertools import count
 from pathlib import Path
 from typing import NoReturn
 
-from hora.agents.editor import EditorAgent
 from hora.agents.mailbox import Mailbox
 from hora.agents.replay import Recording
 from hora.base.errors import CheckFailed, HoraError, NeedsPerson
@@ -15,7 +14,7 @@ from hora.base.text import one_line
 from hora.flow import preflight
 from hora.flow.accept import finish_landing
 from hora.flow.approval import require_frozen
-from hora.flow.conductor import Options
+from hora.flow.conductor import Options, agent_for
 from hora.flow.consent import ask_consent
 from hora.flow.decisions import apply_decisions
 from hora.flow.hosting import require_pushable
@@ -28,7 +27,6 @@ from hora.flow.interview.draft import standing_of
 from hora.flow.matching import match_for_building
 from hora.flow.person import Person
 from hora.flow.run import Event, Parked, Run, Session
-from hora.flow.settings import load_settings
 from hora.flow.trunks import fetch_trunks, follow_trunks, is_protected, pull_trunks, trunk_of
 from hora.records.hotfixes import FOLDER, Hotfix, hotfixes
 from hora.records.questions import Question, Questions
@@ -198,18 +196,17 @@ def _follow(run: Run, lane: HotfixLane) -> Landing:
 def go_on(
     root: Path, options: Options, person: Person, tell: Callable[[Event], None], *, push: bool = False
 ) -> Landing:
-    given = {name: value for name in ("agent", "budget") if (value := getattr(options, name)) is not None}
-    settings, store = replace(load_settings(root), **given), Store(root)
+    settings, store = options.settings(root), Store(root)
     recording = Recording(options.recording) if options.recording else None
     with store.locked():
         require_frozen(store)
-        hotfix, mailbox = _under_way(store), Mailbox(store.cache / "mailbox")
+        hotfix = _under_way(store)
         if hotfix.outcome == "open" and hotfix.about["version"] != last_released(store):
             raise HoraError(
                 f"#{hotfix.feature} is for {hotfix.about['version']}, and {last_released(store)} has been released "
                 "since. Give it up with `hora hotfix --drop`, and start another if the bug is still there."
             )
-        agent = settings.choice.build(recording, lambda: EditorAgent(mailbox), lambda text: tell(Event("note", text)))
+        agent = agent_for(settings, store, recording, tell)
         if not hotfix.tick("5").checked:
             preflight.require(preflight.probe_logins(settings))
         session = Session(store, settings, agent, tell, recording if agent.live else None)

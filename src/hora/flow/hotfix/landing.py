@@ -6,7 +6,7 @@ from hora.flow.hotfix.released import HotfixLane
 from hora.flow.standing import SWEEP
 from hora.flow.trunks import is_protected, trunk_of
 from hora.records.task import pack_commits
-from hora.repos.branches import advance, checkout_of, require_clean
+from hora.repos.branches import advance, drop_if_merged, require_clean
 
 
 def _commits(lane: HotfixLane, kind: str) -> dict[str, str]:
@@ -68,8 +68,5 @@ def record_landing(lane: HotfixLane, commits: dict[str, str]) -> str:
 
 
 def clear_branches(lane: HotfixLane) -> None:
-    """A branch goes only if the trunk holds all of its commits."""
-    for name, repo in lane.run.repos.items():
-        head = lane.head(name)
-        if head and repo.contains(lane.run.tips()[name], head) and not checkout_of(repo, lane.branch):
-            repo.git("update-ref", "-d", f"refs/heads/{lane.branch}", head)
+    for name, tip in lane.run.tips().items():
+        drop_if_merged(lane.run.repos[name], lane.branch, tip)

@@ -10,7 +10,7 @@ from hora.flow.interview.interviewer import Interviewer
 from hora.flow.interview.recorded import RecordedPerson, record_person
 from hora.flow.interview.stages import Topic
 from hora.flow.interview.waiting import answer_asked
-from hora.flow.person import Person, Verdict, reply_of, verdict_of
+from hora.flow.person import Person, Verdict
 from hora.flow.run import Event
 from hora.records.dialogue import Dialogue, Proposal, Round
 
@@ -52,7 +52,7 @@ class Conversation:
 
     def hear(self, current: Round) -> None:
         for asked in current.questions:
-            if not asked.answer and (said := reply_of(self.person, asked)):
+            if not asked.answer and (said := self.person.reply(asked)):
                 answer_asked(self.dialogue, asked, said, self.person.name, self.person.how)
         for proposal in current.proposals:
             self._put(proposal)
@@ -64,7 +64,7 @@ class Conversation:
             verdict = Verdict("overtaken")
             if proposal in proposals.undecided(self.dialogue):
                 shown = proposals.show_proposal(self.dialogue, proposal)
-                verdict = verdict_of(self.person, shown)
+                verdict = self.person.judge(shown)
                 if verdict.action == "later" or (verdict.action in ("approve", "wording") and not shown.approvable):
                     return
                 if proposal not in proposals.undecided(self.dialogue):  # The file changed during the prompt.

@@ -31,7 +31,7 @@ STAGES = (
     Stage(6, "security", "Security", f"{_BOTH} who may do what, and personal data"),
     Stage(7, "review", "Review", "Reviewing a whole written spec for gaps and contradictions"),
 )
-MATERIAL, USE_CASES, HORIZON, NON_FUNCTIONAL, DATA, SCREENS, SECURITY, REVIEW = STAGES
+MATERIAL, _, _, NON_FUNCTIONAL, DATA, SCREENS, _, REVIEW = STAGES
 REVISION = Stage(8, "revision", "Spec edit", "Revising sections of an approved spec after a person's decision")
 
 

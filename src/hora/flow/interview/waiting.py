@@ -20,8 +20,7 @@ def needs_interview(store: Store, version: str) -> bool:
 
 
 def answer_asked(dialogue: Dialogue, asked: Asked, said: str, by: str, how: str) -> None:
-    options = {str(number): option for number, option in enumerate(asked.options, 1)}
-    asked.answer, asked.by, asked.how = options.get(said.strip(), said.strip()), by, how
+    asked.answer, asked.by, asked.how = said.strip(), by, how
     dialogue.save()
 
 
