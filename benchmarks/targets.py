@@ -22,6 +22,7 @@ from benchmarks.contracts import FORMATS, time_contracts
 from benchmarks.scale import measure_scale, time_report
 from benchmarks.simulation import Graph, Outcome, simulate, spec_of
 from benchmarks.stand_ins import Waits
+from hora.cli.main import collect_rarely
 from hora.flow.demo import RECORDING
 
 Row = tuple[str, str, str]  # Measure, target, figure.
@@ -29,6 +30,7 @@ Start = Callable[..., Future[Any]]
 
 
 def _in_new_folder(job: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    collect_rarely()  # As the command line does.
     with tempfile.TemporaryDirectory(prefix="hora-bench-") as folder:
         return job(Path(folder) / "project", *args, **options)
 

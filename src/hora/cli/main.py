@@ -64,13 +64,17 @@ for _command in (
     hora.add_command(_command)
 
 
+def collect_rarely() -> None:
+    """Nearly all that a command reads stays in use, and looking through it for garbage takes a tenth of the time."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
     """The one place where an error becomes a message and an exit code."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts background jobs with it ignored.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    # Nearly all that a command reads stays in use. Looking through it for garbage would take a fifth of the time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    collect_rarely()
     try:
         hora(prog_name="hora")
     except HoraError as error:

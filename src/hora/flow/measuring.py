@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from hora.base.errors import CheckFailed
 from hora.base.files import read_text, write_text
 from hora.base.text import digest
@@ -102,8 +104,8 @@ def _pass(lane: Lane, gate: str, name: str, tree: str, scope: Scope) -> Path:
     """Where a reusable gate's pass is kept. Adding a test changes no screen."""
     origin, files = scope.origins[name], lane.run.repos[name].files(tree)
     read = [file for file in files.items() if not origin.holds(file[0], "acceptance")] if gate == "screens" else tree
-    inputs = repr((read, scope.contract, origin, lane.feature.id, lane.feature.screens))
-    return lane.run.store.cache / "passes" / digest(gate, inputs)
+    inputs = repr((read, origin, lane.feature.id, lane.feature.screens))
+    return lane.run.store.cache / "passes" / digest(gate, inputs, to_json(scope.contract))
 
 
 async def measure(lane: Lane, step: Step, stage: Stage, breaks: Sequence[Mapping[str, str]] = ()) -> str:
