@@ -44,8 +44,18 @@ def _worked_out(store: Store) -> dict[str, Any]:
     return full_status(store)
 
 
+def _kept(store: Store) -> dict[str, Any]:
+    """Nothing if anything that it rests on has changed."""
+    with suppress(OSError, ValueError), (store.cache / _KEPT).open(encoding="utf-8") as kept:
+        if kept.readline().strip() == _grounds(store):
+            return dict(json.load(kept))
+    return {}
+
+
 def keep_status(root: Path) -> dict[str, Any]:
     store, grounds = Store(root), ""
+    if facts := _kept(store):
+        return facts
     with suppress(OSError):
         grounds = _grounds(store)  # Before the reading, so that a change during it voids what is kept.
     facts = _worked_out(store)
@@ -55,7 +65,4 @@ def keep_status(root: Path) -> dict[str, Any]:
 
 
 def current_status(store: Store) -> dict[str, Any]:
-    with suppress(OSError, ValueError), (store.cache / _KEPT).open(encoding="utf-8") as kept:
-        if kept.readline().strip() == _grounds(store):
-            return dict(json.load(kept))
-    return _worked_out(store)
+    return _kept(store) or _worked_out(store)
