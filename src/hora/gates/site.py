@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 import threading
@@ -164,6 +165,13 @@ class Site:
             log = [f"The server's output:\n{trimmed(process.output[-4000:], 4000)}"] if crashed else []
             refuse([*traffic.misfits, *(log if traffic.misfits else [])])
 
+    @property
+    def _has_jobs(self) -> bool:
+        """A feature that was reopened promises nothing meanwhile, but the tests that it landed with must still pass."""
+        tests = (name for names in self.scope.accepted_tests.values() for name in names)
+        promised = any(promise.feature.jobs for promise in (*self.scope.landed, *self.promises))
+        return promised or any(re.search("job_[0-9a-f]{6}", name) for name in tests)
+
     @contextmanager
     def live(self, *, worker: bool = True) -> Iterator[Api]:
         """The real server, on a freshly seeded database of its own."""
@@ -172,8 +180,7 @@ class Site:
             return
         env = self.copy_data(self.seeded(self.backend))
         with ExitStack() as stack:
-            has_jobs = any(p.feature.jobs for p in (*self.scope.landed, *self.promises))
-            if worker and has_jobs and "worker" in self.backend.origin.commands:
+            if worker and self._has_jobs and "worker" in self.backend.origin.commands:
                 stack.enter_context(processes.background(self.backend, "worker", env))
             yield stack.enter_context(self._api(self.backend, "serve", env))
 
