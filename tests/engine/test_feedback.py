@@ -5,6 +5,7 @@ import json
 from unittest import mock
 
 import pytest
+from fixture import specs
 from fixture.agent import need
 
 from hora.base.errors import CheckFailed
@@ -51,6 +52,26 @@ def test_a_screen_goes_back_to_the_frontend(at):
     project.run()
     assert "jumps" in project.order("notes/15-ui-2").task
     assert project.accepted() == ["notes", "tags", "_sweep"]
+
+
+@pytest.mark.parametrize(
+    ("spec", "cleared", "stages"),
+    [
+        ("solo", [6, 7, 8, 9, 16, 17, 18], ["06-tests", "06-api", "08-audit", "18-accept"]),
+        pytest.param("app", [15, 16, 17, 18], ["15-ui", "18-accept"], marks=pytest.mark.full),
+    ],
+)
+def test_an_inherited_feature_keeps_the_evidence_that_is_not_cleared(at, spec, cleared, stages):
+    project = at("done", spec)
+    releasing.release(Store(project.root))
+    project.write({"specs/1.1.0/spec.md": specs.feature("pins") + "\n"})
+    project.approve()
+    project.hora("feedback", "notes", WORDS)
+    assert project.open() == cleared
+    project.run()
+    assert [key for key in project.keys if key.startswith("notes/")] == [f"notes/{stage}-1" for stage in stages]
+    assert ("<screen-design>" in project.order(f"notes/{stages[0]}-1").task) == (spec == "app")
+    assert not verdict.verify(Store(project.root)).gaps
 
 
 def test_it_reaches_a_run_and_stops_the_review_in_flight(at):

@@ -87,8 +87,7 @@ def take_finding(standing: Standing, decision: Decision, reopened: OnReopening) 
     text = f"{decision.by} tried the product, and says: {one_line(decision.text)}"
     task = standing.task(feature)
     keep_originals(standing.store, standing.versions, ())  # Sending back rewrites the ticks.
-    if feature not in standing.inherited:
-        lay_out(standing, feature)
+    lay_out(standing, feature)
     fields = {"severity": "high", "due": "18", "back": str(targets[0].number), "by": decision.by, "how": decision.how}
     task.add_finding(text, True, decision.subject, **fields, on=date.today().isoformat())
     reopen(standing, targets, f"{decision.subject}: {text}", reopened, source="person")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from hora.base.text import one_line, trimmed
+from hora.flow.inheriting import take_over
 from hora.flow.replies import withdraw
 from hora.flow.standing import SWEEP, Standing, Step
 from hora.flow.variants import SERVER_ONLY
@@ -22,6 +23,9 @@ def lay_out(standing: Standing, feature: str) -> None:
     ]
     task.lay_out(own.title, own.digests["all"], own.targets, lines)
     task.forget_criteria(item.id for item in (*own.criteria, *own.use_cases))
+    if feature in standing.inherited:
+        standing.inherited.discard(feature)
+        take_over(standing, feature)
 
 
 def steps_at(standing: Standing, feature: str, number: int, repository: str = "") -> list[Step]:
@@ -56,12 +60,7 @@ def reopen(
     """Clears the targets, which are of one feature, and returns every step that was cleared. It needs no run."""
     feature = targets[0].feature
     if feature in standing.inherited:
-        proves = standing.proves(feature)
-        standing.inherited.discard(feature)
         lay_out(standing, feature)
-        own = standing.features[feature]
-        for item in (item for item in (*own.criteria, *own.use_cases) if item.id in proves):
-            standing.task(feature).assign(item.id, item.text, proves[item.id])
     task = standing.task(feature)
     cleared = list(dict.fromkeys(step for target in targets for step in standing.cleared_by(target)))
     told = {number for target in targets for number in target.checkpoint.tells}

@@ -12,7 +12,6 @@ from hora.flow.standing import SWEEP, Standing
 from hora.records.hotfixes import Hotfix, hotfixes
 from hora.records.page import Entry
 from hora.records.store import Store
-from hora.records.task import Task
 from hora.records.waivers import in_force
 
 
@@ -21,45 +20,11 @@ def _debtor(standing: Standing, debt: Entry) -> str:
     return debt["feature"] if debt["feature"] in standing.features else SWEEP
 
 
-def _as_landed(task: Task) -> bool:
-    """Whether its ticks are all of code that has landed. A released version may have begun to pay the debt."""
-    passed = [entry for entry in task.history(outcome="passed") if entry["step"] != "18"]
-    return bool(passed) and passed[-1]["stage"] == "land"
-
-
-def _take_over(run: Run, feature: str) -> None:
-    """Gives an inherited feature a task with the evidence of its last one, so that only acceptance is left."""
-    standing = run.standing
-    earlier = {version: Task(run.store, version, feature) for version in standing.versions[:-1]}
-    version, before = next(((v, t) for v, t in reversed(earlier.items()) if t.history()), ("", None))
-    if before is None or not (before.tick("18").checked or _as_landed(before)):
-        return  # With no evidence to take over, the send-back opens every checkpoint.
-    standing.inherited.discard(feature)
-    lay_out(standing, feature)
-    task = standing.task(feature)
-    for key, entry in before.criteria().items():
-        task.assign(key, entry.text, entry["repository"])
-        task.criteria()[key].update(None, **entry.fields)
-    for entry in before.history(outcome="passed"):
-        if entry["step"] not in ("", "18"):
-            task.log(entry.text, "passed", **{key: entry[key] for key in ("step", "stage", "role", "spec")})
-    for step in (step for step in standing.steps(feature)[:-1] if before.state(step.key) != "claimed"):
-        tick = before.tick(step.key)
-        fields = {"spec": standing.digest(step), "basis": tick["basis"], "n/a": tick["n/a"], "inherited": version}
-        if tick.checked:
-            task.tick(step.key).set(tick.text, fields | ({"code": "none"} if tick["code"] else {}), True)
-    kept = run.store.cache / "screenshots" / version / feature
-    if kept.is_dir():
-        shutil.copytree(kept, screenshots(run, feature), dirs_exist_ok=True)
-
-
 def _call_in(run: Run, desk: Desk, hotfix: Hotfix, debt: Entry) -> None:
     standing, feature = run.standing, _debtor(run.standing, debt)
     task = standing.task(feature)
     if any(finding["id"] == debt["id"] for finding in task.findings()):
         return
-    if feature in standing.inherited:
-        _take_over(run, feature)
     lay_out(standing, feature)
     for name in set(hotfix.listed("changed")) & set(standing.frontends):
         shutil.rmtree(screenshots(run, feature) / name, ignore_errors=True)  # They are taken again.
