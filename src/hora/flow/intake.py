@@ -10,7 +10,7 @@ from hora.flow.run import Rejected
 from hora.flow.standing import Step
 
 
-async def seek_ruling(lane: Lane, step: Step, name: str, work: Work[Report], paths: list[str]) -> str:
+async def seek_ruling(lane: Lane, step: Step, stage: Stage, name: str, work: Work[Report], paths: list[str]) -> str:
     """Why the change is refused, if it is."""
     repository = step.repository
     repo, base, commit = lane.run.repos[repository], work.base[repository], work.commits[repository]
@@ -23,6 +23,7 @@ async def seek_ruling(lane: Lane, step: Step, name: str, work: Work[Report], pat
             Ruling,
             commits={**work.base, repository: commit},
             change=repo.diff(base, commit, paths),
+            author=stage.role,
             argument=work.report.summary,
         )
     except Rejected as rejection:
@@ -53,7 +54,7 @@ async def take_in(lane: Lane, step: Step, stage: Stage, name: str, work: Work[Re
         repo, base = repos[repository], work.base[repository]
         changes = sort_changes(lane, repository, stage.role, base, commit)
         refused = dict(changes.forbidden)
-        if changes.needs_ruling and (why := await seek_ruling(lane, step, name, work, changes.needs_ruling)):
+        if changes.needs_ruling and (why := await seek_ruling(lane, step, stage, name, work, changes.needs_ruling)):
             refused |= dict.fromkeys(changes.needs_ruling, why)
         paths = repo.changes(base, commit).keys()
         head = lane.head(repository)

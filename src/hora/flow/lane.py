@@ -72,6 +72,12 @@ class Lane:
             return f"sweep/{self.run.spec.version}"
         return f"{'retake' if self.task.history(stage='land', outcome='passed') else 'feature'}/{self.feature.id}"
 
+    def may_mend_tests(self, name: str) -> bool:
+        """Whether an implementer's change to an accepted unit test goes to a ruling: a later spec may have outdated
+        it. Never in adopted code, whose old tests are its only evidence, and may hold fixtures that all share."""
+        changing = len(self.run.standing.versions) > 1 or self.task.history(stage="land", outcome="passed")
+        return bool(changing) and not self.run.origins[name].adopted
+
     def head(self, name: str) -> str:
         return self.run.repos[name].tip(self.branch)
 

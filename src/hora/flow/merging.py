@@ -82,7 +82,7 @@ async def _resolve(lane: Lane, step: Step, name: str, merged: Merge) -> str:
             if left := [path for path in kept if _MARKER.search(repo.git("cat-file", "blob", f"{tree}:{path}"))]:
                 raise Rejected(f"Conflict markers are still in {', '.join(left)}.")
             frozen = [path for path in merged.conflicts if lane.run.origins[name].holds(path, "tests", "runner")]
-            if frozen and name in work.commits and (why := await seek_ruling(lane, here, order, work, frozen)):
+            if frozen and name in work.commits and (why := await seek_ruling(lane, here, MERGE, order, work, frozen)):
                 raise Rejected(f"The resolution of {', '.join(frozen)} was refused: {why}")
         except Rejected as rejection:
             lane.task.log(failure := str(rejection), "failed", stage="merge")

@@ -5,12 +5,13 @@ import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from hora.agents.reports import Report
 from hora.base.files import read_text, write_text
 from hora.base.text import digest
-from hora.flow.checkpoints import Stage
+from hora.flow.checkpoints import AMEND, Stage
 from hora.flow.desk import Brief, Work
 from hora.flow.lane import Lane
 from hora.flow.measuring import screenshots, stage_job
@@ -101,9 +102,9 @@ def review_items(lane: Lane, step: Step, stage: Stage) -> dict[str, str]:
 
 def _furnish(lane: Lane, step: Step, stage: Stage, bench: Bench, commits: Mapping[str, str]) -> dict[str, Any]:
     """Puts what grows with the project into files beside the repositories, so that the order does not."""
-    run, ancestors = lane.run, lane.run.standing.ancestors(lane.feature.id)
+    run, features = lane.run, [*lane.run.standing.ancestors(lane.feature.id), lane.feature]
     write_text(bench.path / "spec.md", run.spec.text)
-    fragments = (run.contracts.latest(feature.id) for feature in (*ancestors, lane.feature) if feature.operations)
+    fragments = (run.contracts.latest(feature.id) for feature in features if feature.operations)
     write_text(bench.path / "contract.json", json.dumps(join(filter(None, fragments)), indent=1, ensure_ascii=False))
     prose = prose_contracts(run.store, run.standing.versions) if stage.name == "contract" else {}
     for name, text in prose.items():
@@ -118,7 +119,8 @@ def _furnish(lane: Lane, step: Step, stage: Stage, bench: Bench, commits: Mappin
         if stage.name == "accept" and (kept := screenshots(run, lane.feature.id)).exists():
             shutil.copytree(kept, bench.path / "screenshots", dirs_exist_ok=True)
             shots = sorted(str(path.relative_to(bench.path)) for path in (bench.path / "screenshots").rglob("*.png"))
-    return {"screenshots": shots, "shared_changes": shared, "prose_contracts": bool(prose)}
+    screens = [screen.name for feature in features[-21:] for screen in feature.screens]
+    return {"screens": screens, "screenshots": shots, "shared_changes": shared, "prose_contracts": bool(prose)}
 
 
 def _lend_gates(lane: Lane, step: Step, stage: Stage, bench: Bench, scope: Scope, checks: list[Check]) -> None:
@@ -127,10 +129,9 @@ def _lend_gates(lane: Lane, step: Step, stage: Stage, bench: Bench, scope: Scope
         checks = [*checks, ("scan", step.repository)]
     if stage.only_if == "criteria":  # A test that it changes has to be seen to fail again.
         scope = replace(scope, unproven=tuple(item.id for item in lane.feature.criteria))
-    later = step.checkpoint.stages[step.checkpoint.stages.index(stage) + 1 :]
-    lane.run.lab.lend_gates(
-        bench, scope, checks, [(gate, step.repository) for each in later[:1] for gate in each.gates]
-    )
+    after = (gate for this, then in pairwise(step.checkpoint.stages) if this == stage for gate in then.gates)
+    following = ("tests.live_tests",) if stage is AMEND else after
+    lane.run.lab.lend_gates(bench, scope, checks, [(gate, step.repository) for gate in following])
 
 
 async def commission(
@@ -163,6 +164,7 @@ async def commission(
         common = {
             "role": stage.role,
             "writes": writes,
+            "mends": bool(repository) and lane.may_mend_tests(repository),
             "origin": origin,
             "plain": all(each in standing.plain for each in concerned),
             "stubless": standing.stubless,
@@ -206,7 +208,6 @@ async def commission(
             "waivers": [finding for finding in lane.task.findings() if finding["waived by"]],
             "review": review_items(lane, step, stage),
             "unproven": lane.unproven(repository) if stage.only_if == "unproven" else (),
-            "screens": [s.name for each in (*standing.ancestors(feature.id)[-20:], feature) for s in each.screens],
             "unassigned": standing.unassigned(feature.id),
             "unit": (),
             "failure": "",

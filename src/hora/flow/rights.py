@@ -56,8 +56,9 @@ def sort_changes(lane: Lane, name: str, role: Role, base: str, commit: str) -> S
     repo, origin = lane.run.repos[name], lane.run.origins[name]
     changes, frozen = repo.changes(base, commit), frozen_files(lane, name)
     before, after = repo.files(base), repo.files(commit)
-    arrived = {after[path] for path, status in changes.items() if status == "A" and origin.holds(path, "acceptance")}
-    forbidden, needs_ruling = {}, []
+    added = (path for path, status in changes.items() if status == "A" and role == "test-writer")
+    arrived = {after[path] for path in added if origin.holds(path, "acceptance")}
+    forbidden, needs_ruling, mends = {}, [], lane.may_mend_tests(name)
     for path, status in changes.items():
         locked = path in frozen or origin.holds(path, "runner")
         if origin.holds(path, "dependencies"):
@@ -70,7 +71,7 @@ def sort_changes(lane: Lane, name: str, role: Role, base: str, commit: str) -> S
             forbidden[path] = "it is in a folder that only `install` fills"
         elif after.get(path, "").startswith("160000"):
             forbidden[path] = "it is a git repository of its own"
-        elif role == "implementer" and (locked or origin.holds(path, "acceptance")):
+        elif role == "implementer" and (origin.holds(path, "acceptance", "runner") or (locked and not mends)):
             forbidden[path] = (
                 "it is frozen, or a test writer's; if it contradicts the spec, report a `test-change` need"
             )

@@ -122,6 +122,10 @@ class HotfixLane(Lane):
     def branch(self) -> str:
         return self.hotfix.branch
 
+    def may_mend_tests(self, name: str) -> bool:
+        """The spec is as it was released, so nothing has outdated them."""
+        return False
+
     def describe(self) -> None:
         """For when more is known of what it touches."""
         self.feature = self.run.standing.features[self.feature.id] = _as_feature(self.run, self.hotfix)

@@ -1,0 +1,66 @@
+"""A later version outdates accepted tests. Each change to one still needs a ruling, but few other orders."""
+
+import subprocess
+
+import pytest
+from fixture.agent import need
+from fixture.project import RELEASE
+
+UNIT, ACCEPTANCE = "tests/unit/baseline.py", "tests/acceptance/notes.py"
+EDIT = ("def test_an_unknown", "# Brought up to date.\ndef test_an_unknown")
+
+
+@pytest.fixture
+def later(at):
+    project = at("done", "siblings")
+    changed = project.standing.features["notes"].text.replace("201 the item", "201 the item, with its `size`")
+    changed = changed.replace("a blank text is", "a blank text is always")
+    project.write({".hora/acceptance/1.0.0/_release.md": "Released\n", "specs/1.1.0/spec.md": changed})
+    project.backend.git("branch", "--force", project.repo.setting("init.defaultBranch") or "main", RELEASE)
+    project.approve()
+    return project
+
+
+def test_an_implementers_change_to_an_outdated_unit_test_costs_only_its_ruling(later):
+    later.on("notes/05-modules-1", write={UNIT: EDIT})
+    later.run("notes/5", lanes=1)
+    assert [key for key in later.keys if "/05-" in key] == ["notes/05-modules-1", "notes/05-modules-1-ruling"]
+    assert "Brought up to date" in later.show(UNIT)
+    assert [ruling["files"] for ruling in later.task().rulings()] == [f"backend/{UNIT}"]
+    order, ruling = later.order("notes/05-modules-1"), later.order("notes/05-modules-1-ruling")
+    assert "mend it yourself" in order.standing
+    assert (ruling.role, "The implementer" in ruling.task) == ("reviewer", True)
+    kept, dropped = later.ids()[0], later.standing.released["notes"].criteria[1].id
+    assert kept in order.task.partition("These have their tests already")[2].partition("\n")[0]
+    assert f"no longer owed: {dropped}." in order.task
+
+
+def test_it_is_undone_if_the_ruling_refuses_and_other_guarded_files_get_none(later):
+    others = {ACCEPTANCE: ("Mine", "Ours"), "tools/run.py": ""}
+    later.on("notes/03-schemas-1", write={UNIT: EDIT} | others)
+    later.on("*-ruling", report={"upheld": False})
+    said = later.refusal()
+    assert f"{UNIT} was undone: it is frozen, and a reviewer ruled against" in said
+    for path in (UNIT, *others):
+        assert later.show(path) == later.show(path, RELEASE)
+        assert (path in later.order("notes/03-schemas-1-ruling").task) == (path == UNIT)
+
+
+def test_an_implementer_cannot_drop_a_test_by_moving_it_to_where_it_may_not_write(later):
+    later.on("notes/03-schemas-1", write={UNIT: None, "tests/acceptance/moved.py": later.show(UNIT, RELEASE)})
+    later.on("*-ruling", report={"upheld": False})
+    assert f"{UNIT} was undone" in later.refusal()
+
+
+def test_a_worker_who_amends_a_test_can_run_it(at):
+    def check(order):
+        said.append(subprocess.run(["sh", order.bench / "check"], capture_output=True, text=True).stdout)
+
+    project, said = at("notes/4"), []
+    project.agent.live = True
+    project.on("notes/05-modules-1", report=need("test-change"))
+    project.on("*-amend", write={UNIT: ("404", "418")}, do=check)
+    project.on("*-ruling", report={"upheld": False})
+    project.run("notes/5")
+    assert "FAIL" in said[0] and "test_an_unknown_address_is_not_found" in said[0]
+    assert "mend it yourself" not in project.order("notes/05-modules-1").standing
