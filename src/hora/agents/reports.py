@@ -16,6 +16,7 @@ class Need(Strict):
     title: str = Field(min_length=1, description="One line. For a decision, the question.")
     detail: str = Field(description="Enough for someone who has seen nothing else.")
     options: list[str] = Field([], description="For a decision: possible answers, the suggested one first.")
+    keep_spec: list[str] = Field([], description="Those of `options` after which the spec needs no edit at all.")
     packages: list[str] = Field([], description="For a dependency: the packages' names.")
     checkpoint: int | None = Field(None, description="For earlier-work: the checkpoint whose work is wrong.")
 
@@ -23,12 +24,19 @@ class Need(Strict):
 class Debt(Strict):
     what: str = Field(min_length=1)
     feature: str = Field(description="The id of the later feature that must do it.")
+    side: Literal["backend", "frontend", "both"] | None = Field(None, description="Where, if not on your own side.")
+
+
+class Assumption(Strict):
+    about: str = Field(min_length=1, description="A few words, such as: Page size.")
+    chosen: str = Field(min_length=1, description="One line, in a user's words.")
 
 
 class Report(Strict):
     summary: str = Field(min_length=1, description="One or two sentences.")
     need: Need | None = Field(None, description="Only when you cannot finish without it.")
     debts: list[Debt] = Field([], description="Required work that only a later feature can do. Usually none.")
+    assumptions: list[Assumption] = Field([], description="Only where the order asks for them.")
 
 
 class Choice(Strict):

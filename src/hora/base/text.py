@@ -34,6 +34,6 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
-def called(feature: str) -> str:
+def called(feature: str, *, capital: bool = False) -> str:
     """The engine's own tasks, such as the sweep, have ids that start with an underscore."""
-    return f"the {feature[1:]}" if feature.startswith("_") else f"#{feature}"
+    return f"{'The' if capital else 'the'} {feature[1:]}" if feature.startswith("_") else f"#{feature}"

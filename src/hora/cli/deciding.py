@@ -11,7 +11,7 @@ from hora.cli.overview import name_of
 from hora.cli.person import Terminal
 from hora.cli.terminal import prompt, say
 from hora.flow.approval import approve_spec
-from hora.flow.decisions import decide, find_question, open_to_answer
+from hora.flow.decisions import decide, find_question, open_to_answer, revisions_due
 from hora.flow.feedback import compose, request_path
 from hora.flow.interview.draft import standing_of
 from hora.flow.interview.waiting import answer_interview, relay_verdict
@@ -38,16 +38,16 @@ def answer(store: Store, question_id: str | None, text: str | None, relayed: boo
         answer_interview(store, question_id, text, person.name, how)
         say(f"{question_id} is answered.")
         return
-    revising = False
     questions = [find_question(standing, question_id)] if question_id else open_to_answer(standing)
     if not questions:
         say("No question is open.")
     for question in questions:
         if said := text or person.answer(question):
             decide(store, Decision(question.id, said, person.name, how))
-            revising |= question.category == "requirement"
             say(f"{question.id} is answered. Run `hora` to go on, unless it is running.")
-    if revising and sys.stdin.isatty() and not relayed and not store.holder():
+            if store.holder() and not question.is_settled_by(said):
+                say("The run will draft the edit of the spec. In a terminal, it then waits for your approval.")
+    if sys.stdin.isatty() and not relayed and not store.holder() and revisions_due(standing_of(Store(store.root))):
         _offer_revision(store)
 
 

@@ -19,6 +19,7 @@ MARKS = {
     "running": ("◐", "cyan"),
 }
 _GATE_ENDS = (2, 9, 17)
+_ASSUMPTIONS = 12
 
 
 def spent(spending: dict[str, Any]) -> str:
@@ -93,10 +94,21 @@ def show_status(facts: dict[str, Any]) -> None:
     for name, feature in rows:
         for finding in feature["findings"]:
             say("\n", (f"Finding {finding['id']}", "yellow"), f" in {name}: {one_line(finding['text'], 300)}")
+    if not facts["released"]:
+        _assumptions([(name, text) for name, feature in rows for text in feature["assumptions"]])
     _hotfixes(facts)
     show_waivers(facts["waivers"])
     _questions(facts)
     say("\n", _advice(facts))
+
+
+def _assumptions(chosen: list[tuple[str, str]]) -> None:
+    if chosen:
+        say("\n", ("Chosen where the spec was silent.", "bold"), " `hora feedback` changes one.")
+    for name, text in chosen[:_ASSUMPTIONS]:
+        say(f"  {name}  {text}")
+    if more := chosen[_ASSUMPTIONS:]:
+        say((f"  `hora report` has {len(more)} more.", "dim"))
 
 
 def _hotfixes(facts: dict[str, Any]) -> None:

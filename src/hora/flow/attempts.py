@@ -84,7 +84,9 @@ async def _attempt(lane: Lane, step: Step, stage: Stage, number: int, failure: s
     taken: set[str] = set()
     for name, work in works.items():
         problems += await take_in(lane, step, stage, name, work, taken)
-        note_debts(lane, work.report.debts)
+        note_debts(lane, step, work.report.debts)
+        for assumption in work.report.assumptions:
+            lane.task.assume(assumption.about, assumption.chosen, step.key)
     needs = {name: work.report.need for name, work in works.items() if work.report.need}
     if met := [await meet(lane, step, name, need, writes=writes) for name, need in needs.items()]:
         raise _Asked("\n".join([*met, *problems]))

@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterator
 from hora.base.errors import HoraError
 from hora.flow.accept import accept
 from hora.flow.attempts import evidence_of, require_audited, run_stages
-from hora.flow.decisions import apply_decisions
+from hora.flow.decisions import apply_decisions, revisions_due
 from hora.flow.desk import Desk
 from hora.flow.going_back import send_back, steps_at
 from hora.flow.lane import Lane
 from hora.flow.merging import catch_up
 from hora.flow.needs import ask
 from hora.flow.plan import plan_feature, planning, write_plan
-from hora.flow.run import Event, Parked, Run, SendBack
+from hora.flow.run import Closed, Event, Parked, Run, SendBack
 from hora.flow.standing import SWEEP, WITHDRAWAL, Step
 
 INBOX_SECONDS = 0.5  # How often a run looks for a person's answers.
@@ -131,6 +131,8 @@ class Builder:
             self.run.store.commit(f"Ask about #{step.feature}")
         except SendBack as back:
             self._go_back(step, back)
+        except Closed:
+            pass
 
     def _stop(self, steps: Collection[Step], source: Step | None = None) -> None:
         for task, step in self.running.items():
@@ -166,12 +168,18 @@ class Builder:
         self.run.tell(Event("sent back", text, name))
 
     async def build(self) -> None:
-        """After an error no more is started, but what is running may finish, so that no paid work is lost."""
+        """After an error no more is started, but what is running may finish, so that no paid work is lost.
+
+        The spec must not change under a worker. So an answer that may change it closes the desk, and this returns
+        once the orders that are out have come back."""
         changed = True
         try:
             while True:
                 changed = apply_decisions(self.standing, self._reopened) or changed
-                if changed and not self.errors and not self.stopping:
+                if changed and not self.desk.closed and revisions_due(self.standing):
+                    self.desk.closed = True
+                    self.run.tell(Event("note", "The answer goes into the spec once the orders that are out are back."))
+                if changed and not (self.errors or self.stopping or self.desk.closed):
                     for step in self._ready():
                         self.running[asyncio.create_task(self._work(step))] = step
                 if not self.running:

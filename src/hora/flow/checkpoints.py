@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hora.agents.order import Role
 
 Side = Literal["spec", "backend", "frontend", "acceptance"]
+SIDES = ("backend", "frontend")  # Those that have code of their own.
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ _BREAKS = Stage(
 CONTRACT = Stage("contract", "planner", "Drafting a feature's API contract", judge="contract", only_if="redraft")
 ASSIGN = Stage("assign", "planner", "Deciding which repository must prove each criterion", judge="assignments")
 # Its gates are only lent to the worker. The stage that disputed the test measures the result.
-AMEND = Stage("amend", "test-writer", "Changing an existing test that is said to contradict the spec", ("tests", "lint"))
+AMEND = Stage(
+    "amend", "test-writer", "Changing an existing test that is said to contradict the spec", ("tests", "lint")
+)
 RULING = Stage("ruling", "reviewer", "Ruling on a change to a frozen test or to runner configuration")
 MERGE = Stage("merge", "implementer", "Resolving a merge conflict between two features")
 SWEEP_AUDIT = Stage("sweep", "reviewer", "The security audit of a whole version's repositories", judge="findings")

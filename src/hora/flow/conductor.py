@@ -18,7 +18,7 @@ from hora.flow.approval import approve_spec, require_frozen
 from hora.flow.board import Viewer, viewing
 from hora.flow.build import Builder
 from hora.flow.consent import ask_consent
-from hora.flow.decisions import apply_decisions, open_to_answer, take_answer
+from hora.flow.decisions import apply_decisions, open_to_answer, revisions_due, take_answer
 from hora.flow.desk import Desk
 from hora.flow.hotfix.debts import call_in_debts, close_debts
 from hora.flow.interview.conversation import Conversation
@@ -40,7 +40,6 @@ from hora.flow.standing import SWEEP, Standing, open_version
 from hora.flow.trunks import fetch_trunks, follow_trunks, is_protected
 from hora.flow.waiving import mark_waived
 from hora.records.adoption import Adoption
-from hora.records.dialogue import Dialogue
 from hora.records.store import Store
 from hora.spec.resolve import versions
 from hora.stack.handbook import Origin
@@ -89,13 +88,15 @@ async def _go_on(run: Run, desk: Desk, phases: Collection[Phase]) -> None:
     take_turns(run)
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return
-    await match_for_building(run, desk)
     call_in_debts(run, desk)
+    await match_for_building(run, desk)
     unplanned = await plan(run, desk, building="build" in phases and run.settings.lanes > 1)
     features = [feature.id for feature in run.spec.features] if "build" in phases else []
-    await Builder(run, desk, [*features, *([SWEEP] if "accept" in phases else [])], unplanned).build()
+    if await match_for_building(run, desk):  # Planning may have reopened the sweep.
+        await Builder(run, desk, [*features, *([SWEEP] if "accept" in phases else [])], unplanned).build()
     close_debts(run)
-    desk.tidy()
+    if not desk.closed:  # Else replies are kept for the steps that it cut short.
+        desk.tidy()
     run.store.commit("Bring the records up to date")
 
 
@@ -152,13 +153,6 @@ async def _specify(session: Session, version: str, person: Person, *, revising: 
         raise NeedsPerson("Waiting for you: an edit of the spec.")  # Told now, and not after the other features.
 
 
-def _revisions_due(standing: Standing) -> bool:
-    dialogue = Dialogue(standing.store, standing.version)
-    if in_doubt(standing.store, standing.version):
-        return False
-    return any(q.id in dialogue.answers and not dialogue.on(q.id) for q in standing.questions.open())
-
-
 def conduct(
     root: Path, options: Options, phases: Collection[Phase], person: Person, tell: Callable[[Event], None]
 ) -> Standing:
@@ -184,7 +178,7 @@ def conduct(
             return Session(store, settings, agent, tell, recording if agent.live else None)
 
         building = not set(phases) <= {"spec", "setup"} and not all(map(standing.accepted, standing.features))
-        if adopting or interviewing or building or _revisions_due(standing):
+        if adopting or interviewing or building or revisions_due(standing):
             preflight.require(preflight.probe_logins(settings))
         if adopting:
             _finish_adoption(session, person)
@@ -204,7 +198,7 @@ def conduct(
                 tell(Event("note", note))
             if set(phases) != {"spec"}:
                 asyncio.run(_go_on_in_view(run, phases, options.viewer))
-            if not (_ask(standing, person) or apply_decisions(standing) or (revising and _revisions_due(standing))):
+            if not (_ask(standing, person) or apply_decisions(standing) or (revising and revisions_due(standing))):
                 break
     if fault := misnumbering(store, standing.whole_spec):
         tell(Event("note", fault))

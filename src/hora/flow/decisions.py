@@ -2,7 +2,7 @@
 
 from hora.base.errors import HoraError
 from hora.flow.feedback import OnReopening, take_finding, take_wish
-from hora.flow.interview.draft import standing_of
+from hora.flow.interview.draft import in_doubt, standing_of
 from hora.flow.standing import Standing
 from hora.flow.waiving import take_waiver
 from hora.records import inbox
@@ -36,14 +36,22 @@ def close_question(standing: Standing, question: Question, answer: str, by: str,
 
 
 def take_answer(standing: Standing, question: Question, answer: str, by: str, how: str) -> None:
-    """A question about requirements stays open until its answer is in the spec."""
-    if question.category != "requirement":
+    """A question that its answer does not settle stays open until that is in the spec."""
+    if question.is_settled_by(answer):
         close_question(standing, question, answer, by, how)
         return
     dialogue = Dialogue(standing.store, standing.version)
     dialogue.answers[question.id] = Asked(question.id, question.title, answer=answer, by=by, how=how)
     dialogue.save()
     standing.store.commit(f"Answer {question.id}")
+
+
+def revisions_due(standing: Standing) -> bool:
+    """Whether an answer waits for its edit of the spec to be drafted."""
+    dialogue = Dialogue(standing.store, standing.version)
+    if in_doubt(standing.store, standing.version):
+        return False
+    return any(q.id in dialogue.answers and not dialogue.on(q.id) for q in standing.questions.open())
 
 
 def apply_decisions(standing: Standing, reopened: OnReopening = lambda *_: None) -> bool:

@@ -16,7 +16,7 @@ from hora.base.errors import CheckFailed, NeedsPerson, Paused
 from hora.base.files import read_text, write_text
 from hora.base.text import digest
 from hora.flow.replies import REPLIES, withdraw
-from hora.flow.run import Rejected, Session
+from hora.flow.run import Closed, Rejected, Session
 from hora.gates.lab import Lab
 from hora.records.page import Entry
 from hora.records.questions import Questions
@@ -69,6 +69,7 @@ class Desk:
         self.claims = Claims(self.store.cache / "workers")
         names = (path.stem for path in self.store.path(f"tasks/{version}").glob("*.md"))
         self.calls: list[Entry] = []  # All that the version has paid for.
+        self.closed = False
         self._spent, self._unpriced_tokens = 0.0, 0
         for call in (call for name in names for call in Task(self.store, version, name).calls()):
             self._count(call)
@@ -118,6 +119,8 @@ class Desk:
 
     async def _carry_out(self, task: Task, brief: Brief[R], order_id: str, journal: Path) -> None:
         agent = self.session.agent
+        if self.closed:
+            raise Closed
         self._require_budget()
         bench, base = self.claims.find(order_id) or self._claim(order_id, brief.commits)
         if agent.live and brief.role not in ("planner", "reviewer"):

@@ -98,10 +98,13 @@ async def match_skills(
     return {work: [(each, texts[each]) for each in names] for work, names in chosen.items()}
 
 
-async def match_for_building(run: Run, desk: Desk) -> None:
-    """Work on screens is left out where the project has no frontend."""
+async def match_for_building(run: Run, desk: Desk) -> bool:
+    """Whether anything is left to build. Work on screens is left out where the project has no frontend."""
+    if all(map(run.standing.accepted, run.standing.features)):
+        return False
     origins = [repository.origin for repository in run.spec.repositories]
     speaks = "GraphQL" if any(origin.graphql for origin in run.origins.values()) else "no GraphQL"
     sides = {stage.name: each.side for each in reversed(CHECKPOINTS) for stage in each.stages}
     works = {n: stage.work for n, stage in STAGES.items() if run.standing.frontends or sides.get(n) != "frontend"}
     run.skills = await match_skills(desk, "building", works, f"the origins {', '.join(origins)}, and {speaks}", origins)
+    return True

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from hora.agents.reports import Debt, Need, Report
-from hora.flow.checkpoints import AMEND
+from hora.flow.checkpoints import AMEND, SIDES
 from hora.flow.intake import take_in
 from hora.flow.lane import Lane
 from hora.flow.orders import commission
 from hora.flow.run import Event, Parked, Rejected, SendBack
 from hora.flow.standing import SWEEP, Step
 from hora.gates.lab import PackageRefused
-from hora.records.questions import Category
+from hora.records.questions import KEEPS_SPEC, Category
 
 _PACKAGE = re.compile(r"@?\w[\w.-]*(/\w[\w.-]*)?(\[[\w,-]+\])?((@|[=~><]=)[\w.^~*-]+)?", re.ASCII)
 
@@ -30,13 +30,19 @@ def ask(lane: Lane, category: Category, title: str, detail: str, options: Sequen
     raise Parked(title)
 
 
-def note_debts(lane: Lane, debts: Sequence[Debt]) -> None:
+def _ask_for(lane: Lane, need: Need) -> NoReturn:
+    options = [option + KEEPS_SPEC * (option in need.keep_spec) for option in need.options]
+    ask(lane, "requirement" if need.kind == "decision" else "environment", need.title, need.detail, options)
+
+
+def note_debts(lane: Lane, step: Step, debts: Sequence[Debt]) -> None:
     """A debt falls due at the named feature's acceptance, or at the sweep if that feature cannot take it."""
     standing = lane.run.standing
     for debt in debts:
         name = debt.feature.removeprefix("#")
         task = standing.task(name if name in standing.features and not standing.accepted(name) else SWEEP)
-        task.add_finding(f"Debt from #{lane.feature.id}: {debt.what}", True, due="18", debt=lane.feature.id)
+        text, side = f"Debt from #{lane.feature.id}: {debt.what}", debt.side or step.checkpoint.side
+        task.add_finding(text, True, due="18", debt=lane.feature.id, side=side if side in SIDES else "")
         task.save()
 
 
@@ -58,7 +64,7 @@ async def _amend_test(lane: Lane, step: Step, name: str, need: Need) -> str:
     work = await commission(lane, step, AMEND, f"{name}-amend", Report, dispute=f"{need.title}\n\n{need.detail}")
     undone = await take_in(lane, step, AMEND, f"{name}-amend", work, set())
     if work.report.need and work.report.need.kind == "decision":
-        ask(lane, "requirement", work.report.need.title, work.report.need.detail, work.report.need.options)
+        _ask_for(lane, work.report.need)
     verdict = "stands" if undone or not work.commits else "was changed"
     return "\n".join([f"The disputed test {verdict}. The test writer says: {work.report.summary}", *undone])
 
@@ -67,7 +73,7 @@ async def meet(lane: Lane, step: Step, name: str, need: Need, *, writes: bool) -
     """Returns what the next worker should know, if the stage can go on."""
     said = f"{need.title}\n{need.detail}"
     if need.kind in ("decision", "environment"):
-        ask(lane, "requirement" if need.kind == "decision" else "environment", need.title, need.detail, need.options)
+        _ask_for(lane, need)
     if need.kind == "contract-change" and lane.feature.operations and step.number >= 3:
         raise SendBack(3, f"Checkpoint {step.number} needs a change to the contract: {said}")
     if need.kind == "earlier-work" and need.checkpoint and 3 <= need.checkpoint < step.number:

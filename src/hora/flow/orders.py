@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from hora.agents.reports import Report
 from hora.base.files import read_text, write_text
 from hora.base.text import digest
-from hora.flow.checkpoints import AMEND, Stage
+from hora.flow.checkpoints import AMEND, SIDES, Stage
 from hora.flow.desk import Brief, Work
 from hora.flow.lane import Lane
 from hora.flow.measuring import screenshots, stage_job
@@ -40,15 +40,23 @@ def due_findings(lane: Lane, step: Step) -> list[Entry]:
     return [finding for finding in findings if step.number == 18 or finding["due"] == step.key]
 
 
-def debts_left(lane: Lane) -> list[str]:
+def _concerns(lane: Lane, step: Step, finding: Entry) -> bool:
+    """One side's workers are spared the other's debts, review findings and scanner results."""
+    standing = lane.run.standing
+    due = (each.checkpoint.side for each in standing.steps(step.feature) if each.key == finding["due"])
+    scanned = finding["scanner"] and ("frontend" if finding["scanner"] in standing.frontends else "backend")
+    return {finding["side"] or scanned or next(due, ""), step.checkpoint.side} != set(SIDES)
+
+
+def debts_left(lane: Lane, step: Step) -> list[str]:
     """What this feature's workers have passed on to others already, and need not pass on again."""
     standing, own = lane.run.standing, lane.feature.id
-    later = (name for name, feature in standing.features.items() if own in feature.depends)
     return [
         f"#{n}: {f.text.partition(': ')[2]}"
-        for n in later
+        for n in standing.features
+        if n != own
         for f in standing.task(n).open_findings()
-        if f["debt"] == own
+        if f["debt"] == own and _concerns(lane, step, f)
     ]
 
 
@@ -160,7 +168,7 @@ async def commission(
         guides = [
             path for each in (origin.read if origin else ()) if (path := bench.path / repository / each).is_file()
         ]
-        concerned = [step.repository] if step.checkpoint.side in ("backend", "frontend") else feature.targets
+        concerned = [step.repository] if step.checkpoint.side in SIDES else feature.targets
         common = {
             "role": stage.role,
             "writes": writes,
@@ -202,8 +210,9 @@ async def commission(
                 for q in standing.questions.all()
                 if q.feature == feature.id and q.answer and q.category != "environment"
             ],
-            "findings": [] if stage.role == "reviewer" else lane.task.open_findings(),
-            "left": debts_left(lane),
+            "findings": [f for f in lane.task.open_findings() if stage.role != "reviewer" and _concerns(lane, step, f)],
+            "left": debts_left(lane, step),
+            "assumptions": lane.task.assumptions(),
             "readings": [f for f in lane.task.findings() if f["reading"] and f.checked is None and step.number != 1],
             "waivers": [finding for finding in lane.task.findings() if finding["waived by"]],
             "review": review_items(lane, step, stage),

@@ -34,6 +34,10 @@ class Parked(Exception):
     """A question was written, and the feature waits for its answer."""
 
 
+class Closed(Exception):
+    """The desk gives out no more orders for now. The step is taken up again where it stands."""
+
+
 class SendBack(Exception):
     def __init__(
         self, to: int | list[tuple[str, int]], reason: str, *, repository: str = "", quiet: bool = False

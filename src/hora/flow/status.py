@@ -49,6 +49,7 @@ def _feature(standing: Standing, feature: str, parked: set[str]) -> dict[str, An
             for number, state in checkpoint_states(states).items()
         ],
         "findings": [{"id": finding["id"], "text": finding.text} for finding in task.open_findings()],
+        "assumptions": [entry.text for entry in task.assumptions()],
         "send_backs": len(task.history(outcome="sent back")),
         "spending": spending(task.calls()),
     }

@@ -12,7 +12,7 @@ def pass_on_debts(standing: Standing) -> None:
     sweep = standing.task(SWEEP)
     for task in (standing.task(feature.id) for feature in standing.spec.withdrawn):
         for debt in (finding for finding in task.open_findings() if finding["debt"]):
-            sweep.add_finding(debt.text, True, due="18", debt=debt["debt"])
+            sweep.add_finding(debt.text, True, due="18", debt=debt["debt"], side=debt["side"])
             sweep.save()
             debt.update(True, settled="passed on to the sweep")
             task.save()

@@ -12,6 +12,7 @@ from hora.records.page import Entry, Part, as_text, comment
 from hora.records.store import Store
 
 Category = Literal["requirement", "environment", "stuck", "outside change", "handbook"]
+KEEPS_SPEC = " (The spec stays as it is.)"  # Ends an option, so that whoever takes it has seen that.
 _UNANSWERED = "Not answered yet"
 _HEADING = re.compile(r"(Q\d+)\b[\s.·—–:-]*(.*)")
 _BLOCKING = re.compile(r"(?<![\w-])blocking[*`\s]*:[*`\s]*(\w+)", re.IGNORECASE)
@@ -73,6 +74,10 @@ class Question:
     @property
     def is_agreed(self) -> bool:
         return self.answer.strip(" .!").casefold() in ("y", "yes")
+
+    def is_settled_by(self, answer: str) -> bool:
+        """An answer about requirements must first be in the spec, unless it is an option that keeps the spec."""
+        return self.category != "requirement" or (answer in self.options and answer.endswith(KEEPS_SPEC))
 
     @property
     def blocks(self) -> bool:

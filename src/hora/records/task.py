@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from hora.base.text import digest
+from hora.base.text import digest, one_line
 from hora.records.page import Entry, as_text, comment
 from hora.records.store import Store
 
@@ -152,6 +152,16 @@ class Task:
                 known.update(False if blocks or known.checked is False else None, **fields, settled="")
             return known
         return self.page.part(_FINDINGS).add(Entry(text, {"id": finding_id, **fields}, False if blocks else None))
+
+    def assumptions(self) -> list[Entry]:
+        """Notes of what workers chose where the spec is silent, and a user would notice."""
+        return [entry for entry in self.findings() if entry["assumed"]]
+
+    def assume(self, about: str, chosen: str, step: str) -> None:
+        """A later choice on the same matter takes the earlier one's place."""
+        about = about.strip(" .:")
+        entry = self.add_finding("", False, "f_" + digest(self.feature, "assumed", about.casefold(), length=6))
+        entry.set(one_line(f"{about}: {chosen}", 300), entry.fields | {"assumed": step}, None)
 
     def forget_readings(self, step: str) -> None:
         """The notes of a checkpoint's last review of the spec, which a new review replaces."""

@@ -20,6 +20,7 @@ class Finding:
     severity: str
     settled: str
     debt: bool
+    assumed: bool  # A worker's choice, or a reviewer's reading, where the spec is silent.
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ def findings(sources: Sources) -> list[Finding]:
             key = entry["id"] if entry["debt"] else (task.feature, entry["id"])  # A hotfix's debt is copied to a task.
             if version == sources.version or state in ("open", "waived"):
                 facts = (state, entry["severity"], prose(entry["settled"]), bool(entry["debt"]))
-                found[key] = Finding(entry["id"], task.feature, prose(entry.text), *facts)
+                assumed = bool(entry["assumed"] or entry["reading"])
+                found[key] = Finding(entry["id"], task.feature, prose(entry.text), *facts, assumed)
     return sorted(found.values(), key=lambda finding: _ORDER.index(finding.state))
 
 

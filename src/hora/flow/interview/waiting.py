@@ -34,11 +34,15 @@ def waiting_questions(dialogue: Dialogue) -> list[dict[str, Any]]:
 
 
 def unheard(dialogue: Dialogue) -> str:
-    """What the model has said since the last round that the person dealt with. It may name unreadable files."""
+    """What the model has said in the rounds that wait for the person, and in those that led up to them and asked
+    nothing. It may name unreadable files."""
     said: list[str] = []
+    lead_up: list[str] = []
     for each in dialogue.rounds:
         done = [*(asked.answer for asked in each.questions), *(proposal.outcome for proposal in each.proposals)]
-        said = [] if done and all(done) else [*said, each.said]
+        lead_up = [each.said] if each.topic in dialogue.answers else [*lead_up, each.said]  # A revision stands alone.
+        if done:
+            said, lead_up = said if all(done) else [*said, *lead_up], []
     return "\n".join(filter(None, said))
 
 

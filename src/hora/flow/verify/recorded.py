@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from hora.base.text import one_line
+from hora.base.text import called, one_line
 from hora.flow.approval import unapproved
 from hora.flow.interview.draft import Draft
 from hora.flow.run import Product
-from hora.flow.standing import SWEEP, Standing, tasks_of
+from hora.flow.standing import Standing, tasks_of
 from hora.flow.verify.gap import Gap
 from hora.gates.api.drafts import draft_problems, mismatches
 from hora.records import inbox
@@ -15,10 +15,6 @@ from hora.records.approvals import Approvals
 from hora.records.claims import claims_finished
 from hora.records.questions import Questions
 from hora.records.store import Store
-
-
-def _name(feature: str) -> str:
-    return "The sweep" if feature == SWEEP else f"#{feature}"
 
 
 def _spec(standing: Standing) -> Iterator[Gap]:
@@ -36,14 +32,14 @@ def _spec(standing: Standing) -> Iterator[Gap]:
 
 def _ticks(standing: Standing) -> Iterator[Gap]:
     for feature in standing.features:
-        task = standing.task(feature)
+        task, name = standing.task(feature), called(feature, capital=True)
         if claimed := [step.title for step in standing.steps(feature) if task.state(step.key) == "claimed"]:
-            yield Gap(f"{_name(feature)} has ticks that are only claimed: {', '.join(claimed)}. Run `hora`.")
+            yield Gap(f"{name} has ticks that are only claimed: {', '.join(claimed)}. Run `hora`.")
         elif not standing.accepted(feature):
             step = next(iter(standing.next_steps(feature)), standing.steps(feature)[-1])
-            yield Gap(f"{_name(feature)} is not accepted: {step.title} is open. Run `hora`.")
+            yield Gap(f"{name} is not accepted: {step.title} is open. Run `hora`.")
         elif feature not in standing.inherited and not task.history(stage="land", outcome="passed"):
-            yield Gap(f"{_name(feature)} is ticked as accepted, but never landed. Untick 18, and run `hora`.")
+            yield Gap(f"{name} is ticked as accepted, but never landed. Untick 18, and run `hora`.")
 
 
 def _findings(standing: Standing) -> Iterator[Gap]:
@@ -56,7 +52,7 @@ def _findings(standing: Standing) -> Iterator[Gap]:
             unsettled = finding.checked is False or (finding["waived by"] and not finding["shown only"])
             if unsettled and not finding["scanner"] and not paid.get(finding["id"]):  # The scanners are run again.
                 kind = "debt" if finding["debt"] else "finding"
-                yield Gap(f"{_name(task.feature)} has an open {kind}: {finding.text}", finding["id"])
+                yield Gap(f"{called(task.feature, capital=True)} has an open {kind}: {finding.text}", finding["id"])
 
 
 def feedback_gaps(store: Store) -> list[Gap]:
