@@ -13,9 +13,12 @@ from hora.stack.processes import Checkout
 def client(site: Site, frontend: Checkout) -> str:
     found, wanted = results(site, frontend, "test"), called_by_screens(site, frontend)
     refuse(found.failures())
-    called = {call.operation for call in found.calls}
-    refuse(
-        f"No test called {e.name} on the stub through the client." for e in wanted if signature(e.name) not in called
-    )
     server = "stub" if has_stub(site.scope.origins, frontend.name) else "server"
+    # The stub refuses only a request that does not fit the contract.
+    called = {call.operation for call in found.calls if call.status < 400 or server != "stub"}
+    refuse(
+        f"No test called {e.name} on the {server} through the client, with a request that it accepts."
+        for e in wanted
+        if signature(e.name) not in called
+    )
     return f"the client calls {count(len(wanted), 'operation')} on the {server}"
