@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import hora
 from hora.base.text import one_line
 from hora.flow.rights import _only_renumbers
+from hora.gates.api.documents import endpoints
 from hora.gates.api.meaning import differences
 from hora.gates.junit import read_cases
 from hora.records.page import Entry, Page
@@ -22,7 +23,7 @@ TEXT = {"type": "string"}
 
 def api(schema, path="/a/{id}", **components):
     answer = {"200": {"content": {"application/json": {"schema": schema}}}}
-    return {"paths": {path: {"get": {"responses": answer}}}, "components": {"schemas": components}}
+    return endpoints({"paths": {path: {"get": {"responses": answer}}}, "components": {"schemas": components}})
 
 
 def record(required=("a",), **properties):
@@ -43,7 +44,7 @@ NODE = {"$ref": "#/components/schemas/Node"}
     ],
 )
 def test_contracts_that_mean_the_same(one, other):
-    assert differences(one, other, "") == differences(other, one, "") == []
+    assert differences(one, other) == differences(other, one) == []
 
 
 @pytest.mark.parametrize(
@@ -54,13 +55,14 @@ def test_contracts_that_mean_the_same(one, other):
         (record(a=TEXT), record(a={"type": ["string", "null"]})),
         (TEXT, TEXT | {"format": "date"}),
         ({"enum": ["a"]}, {"enum": ["a", "b"]}),
+        (record(a=TEXT) | {"oneOf": [{"required": ["a"]}]}, record(a=TEXT, b=TEXT) | {"oneOf": [{"required": ["a"]}]}),
         ({"type": "array", "items": TEXT}, {"type": "array", "items": {"type": "integer"}}),
         ({"anyOf": [record(a={"type": "integer"}), record(a=TEXT)]}, {"anyOf": [record(a={}), record(a=TEXT)]}),
     ],
 )
 def test_contracts_that_differ(one, other):
-    assert differences(api(one), api(other), "")
-    assert differences(api(other), api(one), "")
+    assert differences(api(one), api(other))
+    assert differences(api(other), api(one))
 
 
 @pytest.mark.parametrize(

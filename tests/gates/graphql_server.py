@@ -23,6 +23,7 @@ EXPORTS = {
     "leak": ("type Session { token: String!", "type Session { hash: String!, token: String!"),
     "undeclared": ("ready: Boolean!", "ready: Boolean!, everything: [String!]!"),
     "behind ready": ("ready: Boolean!", "ready: [String!]!"),
+    "namesake": ("ready: Boolean!", "ready: Boolean!, addNote: [String!]!"),
     "renamed input": ("AddNoteInput", "NoteInput"),
     "arguments": ("type Session { token:", "type Session { token(of: String):"),
 }

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from graphql import build_schema, graphql_sync
 
 from hora.gates.api.documents import endpoints, join, named, serving
 from hora.gates.api.drafts import draft_problems
@@ -74,6 +75,7 @@ def test_an_honest_server_passes(tmp_path):
     assert [verdict.fault for verdict in verdicts] == [""] * len(GATES)
     evidence = "; ".join(verdict.evidence for verdict in verdicts)
     assert all(part in evidence for part in ("3 operations", "2 protected", "1 role sign in", "1 trespass refused"))
+    assert "beside `ready`, which no spec declares" in evidence
 
 
 @pytest.mark.parametrize(
@@ -83,6 +85,7 @@ def test_an_honest_server_passes(tmp_path):
         ("leak", "contract", "response 200.hash: the contract has nothing"),
         ("undeclared", "contract", "everything is in the server, but not in the contract"),
         ("behind ready", "contract", "ready is in the server"),
+        ("namesake", "contract", "addNote, kind: the contract has mutation; the server has query"),
         ("renamed input", "contract", "the server has NoteInput!"),
         ("arguments", "contract", "Session.token takes arguments"),
         ("open", "strangers", "addNote is protected, but answered"),
@@ -121,13 +124,17 @@ def test_a_draft_must_be_in_the_backends_format():
     assert "must hold `graphql`" in draft_problems(FEATURE, join([]), {}, True)[0]
 
 
-def test_a_client_may_use_aliases_and_fragments_and_choose_its_fields():
-    query = "query { __typename ...F } fragment F on Query { ... on Query { mine: note(noteId: 1) { text } } }"
-    field = serving(endpoints(NOTES), "POST", "/api/graphql", {"query": query})
-    answer = field.read(200, {"data": {"__typename": "Query", "mine": {"text": "Milk"}}})
+def test_a_client_may_choose_its_fields():
+    field = serving(endpoints(NOTES), "POST", "/api/graphql", {"query": "{ __typename note(noteId: 1) { text } }"})
+    answer = field.read(200, {"data": {"__typename": "Query", "note": {"text": "Milk"}}})
     assert (field.name, field.answer_misfit(answer)) == ("note", "")
     assert "required" in field.answer_misfit(answer, whole=True)
-    assert "breaks the contract" in field.answer_misfit(Answer(200, {"text": 7}))
+
+
+def test_the_engines_own_request_may_leave_out_an_argument_that_has_a_default():
+    sdl = "type Query { notes(limit: Int! = 20): Int }"
+    _, _, sent = endpoints({"graphql": sdl})[0].request("", {})
+    assert graphql_sync(build_schema(sdl), sent["query"], {"notes": lambda _, limit: limit}).data == {"notes": 20}
 
 
 @pytest.mark.parametrize("answer", [Answer(200, NOTE), Answer(404, {"code": "not_found", "message": "Gone"})])

@@ -3,7 +3,7 @@
 import json
 
 from hora.base.text import count
-from hora.gates.api.documents import endpoints
+from hora.gates.api.documents import endpoints, named
 from hora.gates.api.meaning import differences, facts_of
 from hora.gates.baseline import beside, sift
 from hora.gates.site import Site
@@ -12,16 +12,21 @@ from hora.stack import processes
 from hora.stack.processes import Checkout
 
 
-def _differences(site: Site, backend: Checkout, exported: bytes) -> list[str]:
-    if not backend.origin.graphql:
-        return differences(site.scope.contract, json.loads(exported), f"GET {backend.origin.ready}")
-    from hora.gates.api.fields import READY
-    from hora.gates.api.graphql import unsupported
+def _compare(site: Site, backend: Checkout, exported: bytes) -> tuple[list[str], str]:
+    """The differences, and the operation that needs no entry in the contract, if the server has it."""
+    problems: list[str] = []
+    if backend.origin.graphql:
+        from hora.gates.api.fields import READY
+        from hora.gates.api.graphql import unsupported
 
-    actual = {"graphql": exported.decode()}
-    probes = (field for field in endpoints(actual) if field.name == READY)
-    plain = all(facts_of(field) == {"kind": "query", "response 200": "boolean"} for field in probes)
-    return [*unsupported(actual["graphql"]), *differences(site.scope.contract, actual, READY if plain else "")]
+        actual, problems = endpoints({"graphql": exported.decode()}), list(unsupported(exported.decode()))
+        free = [e for e in actual if e.name == READY and facts_of(e) == {"kind": "query", "response 200": "boolean"}]
+    else:
+        actual = endpoints(json.loads(exported))
+        free = [e for e in actual if e.name == f"GET {backend.origin.ready}"]
+    wanted = endpoints(site.scope.contract)
+    exempt = next((e for e in free if not named(wanted, e.name)), None)
+    return [*problems, *differences(wanted, [e for e in actual if e is not exempt])], exempt.name if exempt else ""
 
 
 def contract(site: Site, backend: Checkout) -> str:
@@ -31,10 +36,11 @@ def contract(site: Site, backend: Checkout) -> str:
     if process.code:
         raise process.failure(f"exited with {process.code}")
     try:
-        found = _differences(site, backend, exported)
+        found, exempt = _compare(site, backend, exported)
     except (ValueError, LookupError, AttributeError, TypeError) as error:
         raise Fault(f"The exported API is not well-formed: {error!r}") from None
     found, old = sift(site, backend, "contract", found, str)
     refuse(found, "The server and the contract disagree. If the contract is what is wrong, ask for a contract-change.")
     declared = count(len(endpoints(site.scope.contract)), "operation")
-    return f"the API matches the contract's {declared}{beside(len(old), 'undeclared')}"
+    also = f", beside `{exempt}`, which no spec declares" if exempt else ""
+    return f"the API matches the contract's {declared}{also}{beside(len(old), 'undeclared')}"

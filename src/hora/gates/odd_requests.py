@@ -68,8 +68,10 @@ def _problems(client: httpx.Client, endpoint: Endpoint) -> list[str]:
 
 
 def odd_requests(site: Site, backend: Checkout) -> str:
-    owed = [endpoint for promise in site.promises for endpoint in endpoints(promise.fragment)]
-    owed = list({endpoint.name: endpoint for endpoint in owed}.values())
+    # As the whole contract has them, since another feature may have added to their types.
+    known = {endpoint.name: endpoint for endpoint in endpoints(site.scope.contract)}
+    names = dict.fromkeys(endpoint.name for promise in site.promises for endpoint in endpoints(promise.fragment))
+    owed = [known[name] for name in names]
     if not owed:
         return ""
     roles = next(iter(site.manifests(backend, "roles", Roles)), None)

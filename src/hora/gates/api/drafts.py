@@ -1,15 +1,18 @@
 """Checking a drafted fragment against the spec, the other fragments and the rules for contracts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import SchemaError
 
-from hora.gates.api.documents import endpoints, named
+from hora.gates.api.documents import components, endpoints, join, named, type_facts
 from hora.gates.api.endpoint import Document, Endpoint, follow, json_content, signature
-from hora.gates.api.meaning import schema_facts
+from hora.gates.api.meaning import facts_of
+from hora.gates.api.values import surplus
 from hora.spec.model import Feature
+
+_SAME = "Make them the same, or choose another name"
 
 
 def _references(document: Document, node: Any) -> None:
@@ -41,22 +44,60 @@ def _endpoint_problems(endpoint: Endpoint) -> Iterator[str]:
             yield f"needs an `example` beside the schema of its {place}"
         elif problem := endpoint.misfit(holder["schema"], holder["example"]):
             yield f"has an example for its {place} that does not fit: {problem}"
+        elif place.startswith("response") and (
+            extra := surplus(endpoint.document, holder["schema"], holder["example"])
+        ):
+            yield f"has an example for its {place} with {extra}, which its schema lacks"
 
 
-def _clashes(fragment: Document, other: Document) -> Iterator[str]:
+def widened(fragment: Document, other: Document) -> list[tuple[Endpoint, Endpoint]]:
+    """The other's operations that gain fields from the fragment's types, as they were and as they become."""
+    if not components(fragment, "schemas").keys() & components(other, "schemas").keys():
+        return []
+    joined = {endpoint.name: endpoint for endpoint in endpoints(join([fragment, other]))}
+    return [(was, joined[was.name]) for was in endpoints(other) if facts_of(was) != facts_of(joined[was.name])]
+
+
+def _broken_by_additions(fragment: Document, other: Document) -> Iterator[str]:
+    for was, now in widened(fragment, other):
+        before = facts_of(was)
+        for place, fact in facts_of(now).items():
+            new = place not in before and place.rpartition(".")[0] in before
+            if new and not place.startswith("response") and fact.endswith("required"):
+                yield f"{was.name}, which would need {place}, which its callers do not send. Make that optional"
+        for problem in _endpoint_problems(now):
+            yield f"{was.name}, which then {problem}. Show each new field in an example of your own"
+
+
+def _clashes(fragment: Document, other: Document, landed: Document, others: Iterable[Document]) -> Iterator[str]:
+    """A feature may add fields to a type that it has landed with. The others then have them too, without saying so."""
     if not (own := endpoints(fragment)) or not (known := endpoints(other)):
         return
-    fragment, other, theirs = own[0].document, known[0].document, {name for each in known for name in each.names}
-    yield from (f"the operation {name}" for endpoint in own for name in endpoint.names & theirs)
-    for kind, items in fragment.get("components", {}).items():
-        for name in items.keys() & other.get("components", {}).get(kind, {}).keys():
-            ours, their = items[name], other["components"][kind][name]
-            if kind == "schemas":
-                ours, their = schema_facts(fragment, ours, ""), schema_facts(other, their, "")
-            elif isinstance(ours, dict):
-                ours, their = ({**each, "description": ""} for each in (ours, their))
-            if ours != their:
-                yield f"components.{kind}.{name}, with another meaning. Make them the same, or choose another name"
+    taken = {name for each in known for name in each.names}
+    found = [f"the operation {name}" for endpoint in own for name in endpoint.names & taken]
+    adds = False
+    for kind, items in own[0].document.get("components", {}).items():
+        for name in sorted(items.keys() & components(other, kind).keys()):
+            if kind != "schemas":
+                pair = (items[name], components(other, kind)[name])
+                ours, theirs = ({**each, "description": ""} if isinstance(each, dict) else each for each in pair)
+                found += [f"components.{kind}.{name}, with another meaning. {_SAME}"] if ours != theirs else []
+                continue
+            ours, theirs = type_facts(fragment, name), type_facts(other, name)
+            if ours == theirs or (ours.items() < theirs.items() and ours == type_facts(landed, name)):
+                continue
+            if ours.items() > theirs.items() and (
+                type_facts(landed, name) or any(ours == type_facts(each, name) for each in others)
+            ):
+                adds = True
+                continue
+            places = [
+                f"{place} is {theirs.get(place, 'nothing')} there, and {ours.get(place, 'nothing')} here"
+                for place in theirs | ours
+                if ours.get(place) != theirs.get(place)
+            ]
+            found.append(f"the type {name}, with another meaning: {'; '.join(places[:10])}. {_SAME}")
+    yield from found or (_broken_by_additions(fragment, other) if adds else ())
 
 
 def _graphql_problems(feature: Feature, fragment: Document) -> Iterator[str]:
@@ -94,7 +135,10 @@ def mismatches(feature: Feature, fragment: Document) -> list[str]:
     ]
 
 
-def draft_problems(feature: Feature, fragment: Document, others: Mapping[str, Document], graphql: bool) -> list[str]:
+def draft_problems(
+    feature: Feature, fragment: Document, others: Mapping[str, Document], graphql: bool, landed: Document | None = None
+) -> list[str]:
+    """`landed` is the feature's own fragment, as it last landed."""
     try:
         if graphql and (problems := list(_graphql_problems(feature, fragment))):
             return problems
@@ -104,7 +148,11 @@ def draft_problems(feature: Feature, fragment: Document, others: Mapping[str, Do
         return [
             *mismatches(feature, fragment),
             *(f"{e.name} {problem}" for e in endpoints(fragment) for problem in _endpoint_problems(e)),
-            *(f"#{name} already has {what}" for name, other in others.items() for what in _clashes(fragment, other)),
+            *(
+                f"#{name} already has {what}"
+                for name, other in others.items()
+                for what in _clashes(fragment, other, landed or {}, others.values())
+            ),
         ]
     except SchemaError as error:
         return [f"A schema is not valid JSON Schema: {error.message}"]

@@ -146,6 +146,8 @@ class Endpoint:
     def answer_misfit(self, answer: Answer, *, whole: bool = False) -> str:
         """`whole` is for an answer that no client has chosen the fields of."""
         status, body = answer.status, answer.body
+        if status in (500, 501):
+            return f"{self.name} answered {status}, which is always a fault"
         response = self.responses.get(str(status))
         if response is None:
             return f"{self.name} answered {status}, which the contract does not declare"

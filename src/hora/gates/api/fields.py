@@ -5,28 +5,74 @@ from collections.abc import Iterator
 from typing import Any
 
 from hora.gates.api.endpoint import Answer, Endpoint, follow, json_content
-from hora.gates.api.graphql import root_fields
+from hora.gates.api.graphql import Selected, selected
 
 READY = "ready"  # A schema needs one field before any feature has one.
 _STATUSES = {"unauthenticated": 401, "forbidden": 403, "not_found": 404, "not_implemented": 501, "internal": 500}
 _MALFORMED = "(malformed)"  # GraphQL itself refused the request, so no resolver ran.
 
 
-def asked_for(body: Any) -> list[str]:
-    query = body.get("query") if isinstance(body, dict) else None
-    return [name for name in root_fields(query) if name != READY] if isinstance(query, str) else []
+def _asked(request: Any) -> Selected:
+    match request:
+        case {"query": str(query), "operationName": str(operation)} if operation:
+            return selected(query, operation)
+        case {"query": str(query)}:
+            return selected(query, None)
+    return {}
 
 
-def undeclared(request: Any, status: int, body: Any) -> str:
-    """What is wrong with the answer to a request for no operation of the contract."""
+def _errors(body: Any) -> list[dict[str, Any]]:
+    errors = body.get("errors") or [] if isinstance(body, dict) else []
+    return [error if isinstance(error, dict) else {} for error in (errors if isinstance(errors, list) else [errors])]
+
+
+def _unaliased(value: Any, asked: Selected) -> Any:
+    if isinstance(value, list):
+        return [_unaliased(each, asked) for each in value]
+    if not isinstance(value, dict):
+        return value
+    fields = ((*asked.get(key, (key, {})), child) for key, child in value.items())
+    return {name: _unaliased(child, inner) for name, inner, child in fields if name != "__typename"}
+
+
+def one_by_one(request: Any, body: Any) -> Iterator[tuple[str, Any]]:
+    """Each root field that a request met an answer for, and that answer as if it were asked alone and unaliased.
+
+    A request that cannot be read is one field with no name.
+    """
+    if isinstance(request, list) and isinstance(body, list):
+        for each in zip(request, body, strict=False):
+            yield from one_by_one(*each)
+        return
+    if not (asked := _asked(request)):
+        yield "", body
+    data, errors = body.get("data") if isinstance(body, dict) else None, _errors(body)
+    for key, (name, inner) in asked.items():
+        others = [[other] for other in asked if other != key]
+        own = [error for error in errors if not isinstance(path := error.get("path"), list) or path[:1] not in others]
+        if isinstance(data, dict) and key in data:
+            yield name, {"data": {name: _unaliased(data[key], inner)}, "errors": own}
+        elif own:
+            yield name, {"errors": own}
+        elif not errors and not isinstance(data, dict):
+            yield name, body
+
+
+def undeclared(name: str, status: int, body: Any) -> str:
+    """What is wrong with the answer for a root field that the contract lacks."""
     if status >= 500:
-        return f"A GraphQL request was answered with {status}: {str(request)[:200]}"
-    answered = isinstance(body, dict) and body.get("data") and asked_for(request)
-    return f"{answered[0]} answered, but is not in the contract" if answered else ""
+        return f"A GraphQL request for {name or 'no field'} was answered with {status}"
+    data = body.get("data") if isinstance(body, dict) else None
+    if not name:
+        return "A GraphQL request was answered, but could not be read. Send its `query` in JSON." if data else ""
+    if name.startswith("__") or data == {READY: True}:
+        return ""
+    ran = data or any(error.get("path") for error in _errors(body))
+    return f"{name} answered, but is not in the contract" if ran else ""
 
 
 def _selected(schema: Any) -> Any:
-    """A client chooses which fields it gets, and under which names."""
+    """A client chooses which fields it gets."""
     if isinstance(schema, list):
         return [_selected(each) for each in schema]
     if not isinstance(schema, dict):
@@ -36,8 +82,7 @@ def _selected(schema: Any) -> Any:
     return {key: _selected(value) for key, value in schema.items()}
 
 
-def _refusal(status: int, error: Any) -> Answer:
-    error = error if isinstance(error, dict) else {}
+def _refusal(status: int, error: dict[str, Any]) -> Answer:
     more = error["extensions"] if isinstance(error.get("extensions"), dict) else {}
     code = str(more.get("code", "internal" if error.get("path") else _MALFORMED))
     meant = next((number for name, number in _STATUSES.items() if re.search(rf"(^|_){name}$", code)), 400)
@@ -66,7 +111,8 @@ class Field(Endpoint):
                 yield from self._inputs({"schema": inner}, (*above, id(schema)))
 
     def serves(self, method: str, path: str, body: Any) -> bool:
-        return path == self.document["x-served-at"] and asked_for(body)[:1] == [self.name]
+        names = (name for name, _ in _asked(body).values() if name != "__typename")
+        return path == self.document["x-served-at"] and next(names, "") == self.name
 
     def request(self, target: str, body: Any) -> tuple[str, str, Any]:
         return "post", self.document["x-served-at"], {"query": self.node["x-query"], "variables": body}
@@ -74,12 +120,11 @@ class Field(Endpoint):
     def read(self, status: int, body: Any) -> Answer:
         if not isinstance(body, dict) or not body.keys() & {"data", "errors"}:
             return Answer(400, {"code": _MALFORMED}) if status in (400, 413) else Answer(max(status, 500), body)
-        if errors := body.get("errors"):
-            refusals = (_refusal(status, error) for error in (errors if isinstance(errors, list) else [errors]))
-            return max(refusals, key=lambda answer: answer.status >= 500)
-        data = body["data"] if isinstance(body.get("data"), dict) else {}
-        results = (value for key, value in data.items() if key not in ("__typename", READY))
-        return Answer(status, data.get(self.name, next(results, None)))
+        result = body["data"].get(self.name) if isinstance(body.get("data"), dict) else None
+        refusals = (_refusal(status, error) for error in _errors(body))
+        worst = max(refusals, key=lambda answer: answer.status >= 500, default=None)
+        # An error beside a result has refused only a part of it.
+        return worst if worst and (result is None or worst.status >= 500) else Answer(status, result)
 
     def write(self, answer: Answer) -> Answer:
         if answer.ok:

@@ -4,13 +4,14 @@ Each root field becomes an operation, with its arguments as the request and its 
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 import graphql as gql
 
 Schema = dict[str, Any]
+Selected = dict[str, tuple[str, "Selected"]]  # For each key of an answer: its field, and what is selected inside.
 ROOTS = {"Query": "get", "Mutation": "post", "Subscription": "trace"}
 _SCALARS: dict[str, Schema] = {
     "Int": {"type": "integer"},
@@ -46,18 +47,18 @@ def _schema(kind: Any) -> Schema:
     return plain if gql.is_non_null_type(kind) else {"anyOf": [plain, {"type": "null"}]}
 
 
-def _object(fields: dict[str, Any]) -> Schema:
+def _required(field: Any) -> bool:
     """An input need not be sent if it is nullable or has a default. A result always has all its fields."""
+    if isinstance(field, gql.GraphQLField):
+        return True
+    return gql.is_non_null_type(field.type) and not field.ast_node.default_value
 
-    def required(field: Any) -> bool:
-        if isinstance(field, gql.GraphQLField):
-            return True
-        return gql.is_non_null_type(field.type) and not field.ast_node.default_value
 
+def _object(fields: dict[str, Any]) -> Schema:
     return {
         "type": "object",
         "properties": {name: _schema(field.type) for name, field in fields.items()},
-        "required": [name for name, field in fields.items() if required(field)],
+        "required": [name for name, field in fields.items() if _required(field)],
         "additionalProperties": False,
     }
 
@@ -82,7 +83,8 @@ def _operation(root: str, name: str, field: Any, about: dict[str, Any]) -> dict[
     def content(schema: Schema, example: str) -> Schema:
         return {"content": {"application/json": {"schema": schema} | _only(about, example, "example")}}
 
-    variables = ", ".join(f"${key}: {argument.type}" for key, argument in field.args.items())
+    kinds = {key: a.type if _required(a) else gql.get_nullable_type(a.type) for key, a in field.args.items()}
+    variables = ", ".join(f"${key}: {kind}" for key, kind in kinds.items())
     passed = ", ".join(f"{key}: ${key}" for key in field.args)
     call = f"({variables}) {{ {name}({passed})" if field.args else f" {{ {name}"
     codes = about.get("codes", [])
@@ -145,28 +147,32 @@ def _definitions(sdl: str) -> dict[tuple[str, str], str]:
     return found
 
 
-def join_schemas(sdls: Iterable[str]) -> str:
-    found = sorted({key: text for sdl in sdls for key, text in _definitions(sdl).items()}.items())
+def join_schemas(sdls: Iterable[str], preferred: Mapping[str, str]) -> str:
+    """`preferred` gives, for some types, the schema to take them from."""
+    texts = {key: text for sdl in sdls for key, text in _definitions(sdl).items()}
+    found = sorted((texts | {("", name): _definitions(sdl)["", name] for name, sdl in preferred.items()}).items())
     roots = {root: "".join(f"  {text}\n" for (under, _), text in found if under == root) for root in ROOTS}
     blocks = [f"type {root} {{\n{fields}}}" for root, fields in roots.items() if fields]
     return "\n\n".join([*blocks, *(text for (under, _), text in found if not under)]) + "\n"
 
 
 @lru_cache(500)
-def root_fields(query: str) -> tuple[str, ...]:
-    """The root fields that a request asks for."""
+def selected(query: str, operation: str | None) -> Selected:
+    """What a request asks for. Nothing if no server could run it."""
     try:
-        definitions: Any = gql.parse(query, no_location=True, max_tokens=20_000).definitions
+        document: Any = gql.parse(query, no_location=True, max_tokens=20_000)
     except (gql.GraphQLError, RecursionError):
-        return ()
-    fragments = {each.name.value: each for each in definitions if isinstance(each, gql.FragmentDefinitionNode)}
+        return {}
+    fragments = {d.name.value: d for d in document.definitions if isinstance(d, gql.FragmentDefinitionNode)}
 
-    def fields(node: Any) -> Iterator[str]:
-        for each in node.selection_set.selections if node else ():
+    def gather(node: Any, found: Selected, spread: tuple[str, ...]) -> Selected:
+        for each in node.selection_set.selections if node and node.selection_set else ():
             if isinstance(each, gql.FieldNode):
-                yield each.name.value
-            else:
-                yield from fields(fragments.pop(each.name.value, None) if hasattr(each, "name") else each)
+                gather(each, found.setdefault((each.alias or each.name).value, (each.name.value, {}))[1], spread)
+            elif isinstance(each, gql.InlineFragmentNode):
+                gather(each, found, spread)
+            elif each.name.value not in spread:
+                gather(fragments.get(each.name.value), found, (*spread, each.name.value))
+        return found
 
-    operations = (each for each in definitions if isinstance(each, gql.OperationDefinitionNode))
-    return tuple(found for each in operations for found in fields(each) if not found.startswith("__"))
+    return gather(gql.get_operation_ast(document, operation), {}, ())

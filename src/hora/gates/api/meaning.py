@@ -1,28 +1,28 @@
 """Comparing two API documents by what they mean to a client."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hora.gates.api.documents import endpoints
 from hora.gates.api.endpoint import Document, Endpoint, follow, signature
 
 Facts = dict[str, str]  # From a place, such as `response 200.rooms[].name`, to what stands there.
 _FORMATS = ("date", "date-time")
 
 
-def _alternatives(document: Document, schema: Any) -> Iterator[dict[str, Any]]:
+def alternatives(document: Document, schema: Any) -> Iterator[dict[str, Any]]:
     """The schema as a list of plain schemas, any of which may hold."""
     schema = follow(document, schema)
     if not isinstance(schema, dict):
         yield {}
     elif options := schema.get("anyOf") or schema.get("oneOf"):
-        for option in options:
-            yield from _alternatives(document, option)
+        own = {key: value for key, value in schema.items() if key not in ("anyOf", "oneOf")}
+        for plain in (plain for option in options for plain in alternatives(document, option)):
+            yield from alternatives(document, {"allOf": [own, plain]}) if "properties" in own else [plain]
     elif parts := schema.get("allOf"):
         merged: dict[str, Any] = {"properties": {}, "required": []}
         own = {key: value for key, value in schema.items() if key != "allOf"}
-        for part in (plain for each in (*parts, own) for plain in _alternatives(document, each)):
+        for part in (plain for each in (*parts, own) for plain in alternatives(document, each)):
             properties = merged["properties"] | part.get("properties", {})
             merged |= part | {"properties": properties, "required": merged["required"] + part.get("required", [])}
         yield merged
@@ -42,7 +42,7 @@ def _types(schema: dict[str, Any]) -> Iterator[str]:
 
 
 def schema_facts(document: Document, schema: Any, place: str, above: tuple[int, ...] = ()) -> Facts:
-    options = list(_alternatives(document, schema))
+    options = list(alternatives(document, schema))
     facts = {place: " | ".join(sorted({name for option in options for name in _types(option)}))}
     identity, below = id(follow(document, schema)), dict[str, set[str]]()
     for option in options:
@@ -86,12 +86,12 @@ def facts_of(endpoint: Endpoint) -> Facts:
     return facts
 
 
-def differences(contract: Document, actual: Document, exempt: str) -> list[str]:
-    wanted, got = ({signature(e.name): e for e in endpoints(document)} for document in (contract, actual))
+def differences(contract: Sequence[Endpoint], actual: Sequence[Endpoint]) -> list[str]:
+    wanted, got = {signature(e.name): e for e in contract}, {signature(e.name) for e in actual}
     found = [f"{e.name} is in the contract, but not in the server" for key, e in wanted.items() if key not in got]
-    for key, endpoint in got.items():
-        if key not in wanted:
-            found += [] if key == exempt else [f"{endpoint.name} is in the server, but not in the contract"]
+    for endpoint in actual:  # Two of them may have one name.
+        if (key := signature(endpoint.name)) not in wanted:
+            found.append(f"{endpoint.name} is in the server, but not in the contract")
             continue
         should, does = facts_of(wanted[key]), facts_of(endpoint)
         found += [

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from hora.gates.api.client import parse_body
-from hora.gates.api.documents import endpoints, serving
-from hora.gates.api.endpoint import METHODS, Document, signature
+from hora.gates.api.documents import endpoints, named, serving
+from hora.gates.api.endpoint import METHODS, Answer, Document, Endpoint, json_content, signature
+from hora.gates.api.values import surplus
 
 _HOP_HEADERS = {"connection", "keep-alive", "transfer-encoding", "content-length", "accept-encoding"}
 
@@ -35,25 +36,30 @@ def watch(
     server: str, contract: Document, ready: str, graphql: str = "", *, partial: bool = False
 ) -> Iterator[Traffic]:
     """`ready` and `graphql` are the handbook's paths. A `partial` contract leaves out operations of adopted code."""
-    traffic, known = Traffic(), endpoints(contract)
+    traffic, known, asks_if_ready = Traffic(), endpoints(contract), (("GET", ready), ("HEAD", ready))
 
-    def note(method: str, path: str, sent: bytes, test: str, status: int, content: bytes) -> None:
-        if endpoint := serving(known, method, path, parse_body(sent) if graphql else None):
-            answer = endpoint.read(status, parse_body(content))
-            traffic.calls.append(Call(test, signature(endpoint.name), answer.status))
-            problem = endpoint.answer_misfit(answer)
-        elif partial:
-            return
-        elif path == graphql:
-            from hora.gates.api.fields import undeclared
+    def hold(endpoint: Endpoint, answer: Answer, test: str) -> str:
+        traffic.calls.append(Call(test, signature(endpoint.name), answer.status))
+        if (problem := endpoint.answer_misfit(answer)) or partial:
+            return problem
+        schema = json_content(endpoint.successes.get(str(answer.status), {})).get("schema")
+        extra = surplus(endpoint.document, schema, answer.body)
+        return extra and f"{endpoint.name} answered with {extra}, which is not in the contract"
 
-            problem = undeclared(parse_body(sent), status, parse_body(content))
-        elif path != ready and status not in (404, 405) and method != "OPTIONS":
-            problem = f"{method} {path} answered {status}, but is not in the contract"
-        else:
-            return
-        if problem and problem not in traffic.misfits:
-            traffic.misfits.append(problem)
+    def problems(method: str, target: str, sent: bytes, test: str, status: int, body: Any) -> Iterator[str]:
+        address = urlsplit(target)
+        if graphql and address.path == graphql:
+            from hora.gates.api.fields import one_by_one, undeclared
+
+            for name, alone in one_by_one(parse_body(sent) or dict(parse_qsl(address.query)), body):
+                if endpoint := named(known, name):
+                    yield hold(endpoint, endpoint.read(status, alone), test)
+                elif not partial:
+                    yield undeclared(name, status, alone)
+        elif endpoint := serving(known, method, address.path):
+            yield hold(endpoint, endpoint.read(status, body), test)
+        elif not (partial or status in (404, 405) or method == "OPTIONS" or (method, address.path) in asks_if_ready):
+            yield f"{method} {address.path} answered {status}, but is not in the contract"
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -83,7 +89,9 @@ def watch(
             finally:
                 upstream.close()
             test = unquote(self.headers.get("X-Hora-Test", ""))
-            note(self.command, urlsplit(self.path).path, sent, test, answer.status, content)
+            for problem in problems(self.command, self.path, sent, test, answer.status, parse_body(content)):
+                if problem and problem not in traffic.misfits:
+                    traffic.misfits.append(problem)
             self.send_response_only(answer.status)
             for key, value in answer.getheaders():
                 if key.lower() not in _HOP_HEADERS:
