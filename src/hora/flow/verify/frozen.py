@@ -15,6 +15,7 @@ from hora.flow.verify.gap import Gap, waivable
 from hora.flow.verify.silenced import silenced
 from hora.records.hotfixes import hotfixes
 from hora.records.task import Task, unpack_commits
+from hora.repos.git import Repo
 from hora.stack.handbook import FOLDER, Origin
 
 Files = Mapping[str, str]
@@ -72,12 +73,15 @@ def _landings(product: Product, name: str) -> Iterator[tuple[str, Task]]:
                 yield commit, task
 
 
-def _repository(product: Product, name: str, tip: str) -> Iterator[Gap]:
-    repo = product.repos[name]
+def _require_history(repo: Repo) -> None:
     if repo.git("rev-parse", "--is-shallow-repository") == "true":
         raise HoraError(
             f"{repo.path} is a shallow clone, and its history is needed. Run `git fetch --unshallow` there."
         )
+
+
+def _repository(product: Product, name: str, tip: str) -> Iterator[Gap]:
+    _require_history(repo := product.repos[name])
     rows = repo.git("log", "--topo-order", "--reverse", "--no-show-signature", "--format=%H %s", tip, "--").split("\n")
     subjects = {row[:12]: row.partition(" ")[2] for row in rows}
     baseline = re.search(r"^Measured at ([0-9a-f]{12})", product.store.read(f"tree/{name}.md"), re.MULTILINE)
@@ -110,11 +114,10 @@ def _repository(product: Product, name: str, tip: str) -> Iterator[Gap]:
     yield from silenced(product, name, (trusted, tip), tip)
 
 
-def _in_use(product: Product, handbook: str) -> object:
+def _origin(handbook: str, name: str) -> object:
     """Comments do not count, and nor does an origin that was equipped and never used."""
     try:
-        origins = tomllib.loads(handbook.removeprefix("\ufeff"))["origins"]
-        return [origins.get(repository.origin) for repository in product.spec.repositories]
+        return tomllib.loads(handbook.removeprefix("\ufeff"))["origins"].get(name)
     except (ValueError, LookupError, AttributeError):
         return handbook
 
@@ -124,11 +127,15 @@ def _handbook(product: Product) -> Iterator[Gap]:
     repo, path = product.store.repo, f"{FOLDER}/stack.toml"
     if not repo.exists:
         return
-    setup = repo.git("log", "-1", "--no-show-signature", "--format=%H", "--diff-filter=A", "--", ".hora/tree")
-    then = repo.run("show", f"{setup}:{path}", allow=(0, 128)).stdout if setup else ""
+    _require_history(repo)
     now = (product.store.root / path).read_text(encoding="utf-8")
-    if then and _in_use(product, then) != _in_use(product, now):
-        yield waivable(f"The handbook {path} has changed since the baseline was proved with it.", *now.split())
+    for each in product.spec.repositories:
+        record = f".hora/tree/{each.name}.md"
+        setup = repo.git("log", "-1", "--no-show-signature", "--format=%H", "--diff-filter=A", "--", record)
+        then = repo.run("show", f"{setup}:{path}", allow=(0, 128)).stdout if setup else ""
+        if then and _origin(then, each.origin) != _origin(now, each.origin):
+            yield waivable(f"The handbook {path} has changed since the baseline was proved with it.", *now.split())
+            return
 
 
 def frozen_gaps(product: Product, tips: Mapping[str, str]) -> list[Gap]:
