@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
@@ -20,18 +21,24 @@ _LEVELS: dict[str, Severity] = {"error": "high", "warning": "medium"}
 def _results(sarif: Any, checkout: Checkout) -> Iterator[dict[str, str]]:
     if not sarif["runs"]:
         raise Fault("The scanner's report holds no run.")
+    times = Counter[str]()
     for run in sarif["runs"]:
         for attempt in (each for each in run.get("invocations", []) if not each.get("executionSuccessful", True)):
             why = " ".join(note["message"]["text"] for note in attempt.get("toolExecutionNotifications", []))
             raise Fault(one_line(f"The scanner {run['tool']['driver']['name']} could not finish. {why}", 600))
+        rules = run.get("tool", {}).get("driver", {}).get("rules") or []
+        usual = {rule["id"]: rule.get("defaultConfiguration", {}).get("level") for rule in rules}
         for result in run.get("results") or []:
-            if not checkout.origin.blocks(severity := _LEVELS.get(result.get("level", "warning"), "low")):
+            level = result.get("level") or usual.get(result.get("ruleId")) or "warning"
+            if not checkout.origin.blocks(severity := _LEVELS.get(level, "low")):
                 continue
             where = (result.get("locations") or [{}])[0].get("physicalLocation", {})
             path = unquote(where.get("artifactLocation", {}).get("uri", "")).rpartition(f"{checkout.path}/")[2]
             said = f"{result.get('ruleId', 'scanner')}: {one_line(result['message']['text'], 300)}"
+            times[key := f"{path} {said}"] += 1
+            again = [str(times[key])] if times[key] > 1 else []  # So that a waiver covers only one of them.
             yield {
-                "id": "f_" + digest(checkout.name, path, said, length=6),  # The same after lines move.
+                "id": "f_" + digest(checkout.name, path, said, *again, length=6),  # The same after lines move.
                 "text": f"{checkout.name}/{path}:{where.get('region', {}).get('startLine', 1)}: {said}",
                 "severity": severity,
             }
