@@ -30,12 +30,12 @@ EXPORTS = {
 notes = []
 
 
-def refuse(code):
-    raise GraphQLError(code, extensions={"code": code})
+def refuse(code, message=""):
+    raise GraphQLError(message or code, extensions={"code": code})
 
 
 def caller(info):
-    return info.context or ("anyone" if FAULT == "open" else refuse("unauthenticated"))
+    return info.context if info.context in ("one", "two") or FAULT == "open" else refuse("unauthenticated")
 
 
 def add_note(info, input):
@@ -51,7 +51,7 @@ def add_note(info, input):
 def note(info, noteId):
     owner = caller(info)
     own = (each for each in notes if each["id"] == noteId and (each["owner"] == owner or FAULT == "trespass"))
-    return next(own, None) or refuse("not_found")
+    return next(own, None) or refuse("not_found", f"No note {noteId}" + str(notes) * (FAULT == "telling"))
 
 
 class Handler(BaseHTTPRequestHandler):

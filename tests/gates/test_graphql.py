@@ -56,7 +56,7 @@ TRESPASS = {
 GATES = ("contract", "strangers", "odd_requests", "environment", "trespasses.drafted")
 
 
-def measure(bench, fault, gates):
+def measure(bench, fault, gates, trespasses=(TRESPASS,)):
     server = Path(__file__).with_name("graphql_server.py")
     run = shlex.join(["env", f"FAULT={fault}", sys.executable, str(server)])
     commands = dict.fromkeys(("install", "lint", "test", "live_test", "scan", "migrate", "seed", "stub"), "true")
@@ -66,7 +66,7 @@ def measure(bench, fault, gates):
     roles = {"sign_in": "signIn", "roles": {"writer": users}, "token": {"field": "token", "header": "X-Token"}}
     (bench / "backend").mkdir()
     (bench / "backend/roles.json").write_text(json.dumps(roles))
-    scope = Scope({"backend": origin}, join([SESSION, NOTES]), Promise(FEATURE, {}, NOTES, (TRESPASS,)))
+    scope = Scope({"backend": origin}, join([SESSION, NOTES]), Promise(FEATURE, {}, NOTES, trespasses))
     return run_job(Job(scope, bench, tuple((gate, "backend") for gate in gates), ""))
 
 
@@ -96,6 +96,24 @@ def test_an_honest_server_passes(tmp_path):
 )
 def test_a_faulty_server_is_refused(tmp_path, fault, gate, said):
     assert said in measure(tmp_path, fault, [gate])[0].fault
+
+
+ASTRAY = {"attempt": TRESPASS["attempt"] | {"body": {"noteId": 99}}}
+
+
+@pytest.mark.parametrize(
+    ("fault", "changes", "said"),
+    [
+        ("trespass", [ASTRAY], "note was tried only on records that"),
+        ("none", [ASTRAY, {}], ""),
+        ("telling", [{"hides": "Mine"}], "it answered 404, showing 'Mine'"),
+        ("none", [{"hides": "{n}"}], ""),
+    ],
+    ids=["no such record", "beside a real one", "the refusal shows it", "the refusal repeats the request"],
+)
+def test_not_found_must_be_a_refusal(tmp_path, fault, changes, said):
+    found = measure(tmp_path, fault, ["trespasses.drafted"], [TRESPASS | change for change in changes])[0].fault
+    assert said in found if said else not found
 
 
 @pytest.mark.parametrize(

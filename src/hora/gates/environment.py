@@ -1,6 +1,6 @@
 """The product starts with all its services and seed data, and each role can sign in."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from hora.gates.api.client import call, connect
 from hora.gates.api.documents import endpoints, named
 from hora.gates.site import Site
 from hora.gates.verdict import Fault
+from hora.stack import processes
 from hora.stack.processes import Checkout
 
 
@@ -44,6 +45,14 @@ def sign_in(site: Site, client: httpx.Client, roles: Roles, role: str, number: i
         client.headers[token.header] = f"{token.prefix}{answer.body[token.field]}"
 
 
+def _alter_credentials(client: httpx.Client, roles: Roles) -> None:
+    """Only their ends, where a signature would be."""
+    for cookie in client.cookies.jar:
+        cookie.value = (cookie.value or "")[:-8] + "0" * 8
+    if token := roles.token:
+        client.headers[token.header] = token.prefix + client.headers[token.header][len(token.prefix) : -8] + "0" * 8
+
+
 def _each_role_signs_in(site: Site, backend: Checkout, url: str) -> str:
     protected = [endpoint for endpoint in endpoints(site.scope.contract) if endpoint.protected]
     if not protected:
@@ -61,7 +70,31 @@ def _each_role_signs_in(site: Site, backend: Checkout, url: str) -> str:
                     raise Fault(
                         f"Seeded user {number + 1} of the role {role} signed in, but {probe.name} refuses them."
                     )
+                _alter_credentials(client, roles)
+                if (answer := call(client, probe)).ok or answer.status == 404:
+                    raise Fault(f"{probe.name} answered {answer.status} to credentials that the server never issued.")
     return f", and two users of each of {count(len(roles.roles), 'role')} sign in"
+
+
+def _runs_on_the_releases_data(site: Site, backend: Checkout) -> None:
+    """A migration that is edited after it has landed works on every database but the ones in use."""
+    known = endpoints(site.scope.contract)
+    if not (site.scope.release_data and known and "migrate" in backend.origin.commands):
+        return
+    roles = next(iter(site.manifests(backend, "roles", Roles)), Roles("", {}))
+    try:
+        processes.run(backend, "migrate", env := site.copy_data(site.scope.release_data))
+        with site.api(backend, "serve", env) as api:
+            for role in roles.roles or [""]:
+                with connect(api.traffic.url) as client:
+                    for endpoint in known:
+                        if call(client, endpoint).status == 401 and endpoint.protected and role:
+                            with suppress(Fault):  # The release may not have seeded this role.
+                                sign_in(site, client, roles, role, 0)
+                            call(client, endpoint)
+    except (Fault, processes.CommandFailed) as fault:
+        advice = "If a migration that has landed was edited, restore it and write a new one."
+        raise Fault(f"On the release branch's database, once migrated, the server fails. {advice}\n{fault}") from None
 
 
 def environment(site: Site, backend: Checkout) -> str:
@@ -70,4 +103,6 @@ def environment(site: Site, backend: Checkout) -> str:
         urls = [stack.enter_context(site.app(frontend, api))["HORA_APP_URL"] for frontend in frontends]
         # Through a frontend where there is one, as a person's browser would go.
         started = "all services start" + (" on seed data" if "seed" in backend.origin.commands else "")
-        return started + _each_role_signs_in(site, backend, [*urls, api.traffic.url][0])
+        started += _each_role_signs_in(site, backend, [*urls, api.traffic.url][0])
+    _runs_on_the_releases_data(site, backend)
+    return started

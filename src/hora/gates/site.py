@@ -154,7 +154,7 @@ class Site:
         return self.once("seeded", seed)
 
     @contextmanager
-    def _api(self, backend: Checkout, command: str, env: Env) -> Iterator[Api]:
+    def api(self, backend: Checkout, command: str, env: Env) -> Iterator[Api]:
         origin = backend.origin
         with (
             processes.service(backend, command, env) as (url, process),
@@ -182,7 +182,7 @@ class Site:
         with ExitStack() as stack:
             if worker and self._has_jobs and "worker" in self.backend.origin.commands:
                 stack.enter_context(processes.background(self.backend, "worker", env))
-            yield stack.enter_context(self._api(self.backend, "serve", env))
+            yield stack.enter_context(self.api(self.backend, "serve", env))
 
     @contextmanager
     def stub(self) -> Iterator[Api]:
@@ -190,7 +190,7 @@ class Site:
         if not self.backend:
             yield Api(Traffic(), env)
             return
-        with self._api(self.backend, "stub", env) if "stub" in self.backend.origin.commands else self.live() as api:
+        with self.api(self.backend, "stub", env) if "stub" in self.backend.origin.commands else self.live() as api:
             yield api
 
     def build(self, frontend: Checkout) -> None:

@@ -74,24 +74,28 @@ def watch(
             self.rfile.readline()
             return body
 
+        def _note(self, sent: bytes, status: int, content: bytes) -> None:
+            test = unquote(self.headers.get("X-Hora-Test", ""))
+            for problem in problems(self.command, self.path, sent, test, status, parse_body(content)):
+                if problem and problem not in traffic.misfits:
+                    traffic.misfits.append(problem)
+
         def relay(self) -> None:
             headers = {key: value for key, value in self.headers.items() if key.lower() not in _HOP_HEADERS}
             # The server is not told which test calls it, or that any does.
             headers = {key: value for key, value in headers.items() if key.lower() != "x-hora-test"}
-            upstream = HTTPConnection(urlsplit(server).netloc, timeout=60)
+            upstream, sent = HTTPConnection(urlsplit(server).netloc, timeout=60), self._request_body()
             try:
-                upstream.request(self.command, self.path, (sent := self._request_body()) or None, headers)
+                upstream.request(self.command, self.path, sent or None, headers)
                 answer = upstream.getresponse()
                 content = answer.read()
             except (OSError, HTTPException):
+                self._note(sent, 502, b"The server did not answer")
                 self.send_error(502, "The server did not answer")
                 return
             finally:
                 upstream.close()
-            test = unquote(self.headers.get("X-Hora-Test", ""))
-            for problem in problems(self.command, self.path, sent, test, answer.status, parse_body(content)):
-                if problem and problem not in traffic.misfits:
-                    traffic.misfits.append(problem)
+            self._note(sent, answer.status, content)
             self.send_response_only(answer.status)
             for key, value in answer.getheaders():
                 if key.lower() not in _HOP_HEADERS:
