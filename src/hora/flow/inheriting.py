@@ -33,8 +33,8 @@ def take_over(standing: Standing, feature: str) -> None:
         task.criteria()[item.id].update(None, **entry.fields if landed else {})
     if not landed:
         return
-    for reading in (finding for finding in before.findings() if finding["reading"]):
-        task.add_finding(reading.text, False, severity="low", reading=reading["reading"])
+    for note in (finding for finding in before.findings() if finding["reading"] or finding["assumed"]):
+        task.add_finding(note.text, False, note["id"], **note.fields)
     for entry in before.history(outcome="passed"):
         if entry["step"] not in ("", "18"):
             task.log(entry.text, "passed", **{key: entry[key] for key in ("step", "stage", "role", "spec")})
