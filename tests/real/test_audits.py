@@ -12,6 +12,7 @@ import pytest
 
 from hora.gates.scan import read_results
 from hora.gates.verdict import Fault
+from hora.stack.boilerplate import create_repository, layers_of
 from hora.stack.handbook import Handbook, read_toml
 from hora.stack.packs import find_pack
 from hora.stack.processes import Checkout
@@ -39,17 +40,18 @@ class Database(BaseHTTPRequestHandler):
 
 
 def audit(pack, tmp_path, *, down):
-    folder = find_pack(pack).folder
-    [origin] = read_toml(folder / "handbook/stack.toml", Handbook).origins.values()
+    folder = tmp_path / pack
+    [origin] = read_toml(find_pack(pack).folder / "handbook/stack.toml", Handbook).origins.values()
+    create_repository(tmp_path, origin, folder, tmp_path / "draft", {"origin": pack}, layers_of(origin, ["rest"]))
     with HTTPServer(("127.0.0.1", 0), Database) as server:
         server.down, url = down, f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "HORA_OUT": str(tmp_path / "report")}
         env |= {"npm_config_registry": url, "npm_config_update_notifier": "false", "no_proxy": "127.0.0.1"}
         commands = {"backend": [sys.executable, "-I", "tools/audit.py", f"{url}/osv"]}
-        subprocess.run(commands.get(pack, ["node", "tools/audit.mjs"]), cwd=folder / "boilerplate", env=env, check=True)
+        subprocess.run(commands.get(pack, ["node", "tools/audit.mjs"]), cwd=folder, env=env, check=True)
         server.shutdown()
-    return read_results((tmp_path / "report").read_bytes(), Checkout(pack, folder / "boilerplate", origin))
+    return read_results((tmp_path / "report").read_bytes(), Checkout(pack, folder, origin))
 
 
 def test_a_known_vulnerability_is_a_finding(pack, tmp_path):

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from fixture.project import SPEC, Project
+from fixture.project import RELEASE, SPEC, Project
 from fixture.specs import feature, spec
 
 from hora.flow.init import init
@@ -28,9 +28,23 @@ def test_the_baseline_passes_on_the_database_that_the_spec_declares(tmp_path, da
     project.run(phases=["setup"])
     passed = (root / ".hora/tests/backend.txt").read_text()
     assert passed.count(f"test_runs_on_{database.lower()}") == 2
+    assert not [path for path in project.backend.files(RELEASE) if "job" in path or "worker" in path]
+
+
+def test_the_first_job_brings_the_queue(tmp_path):
+    init(root := tmp_path / "jotter", ["common", "backend"])
+    (project := Project(root)).settings()
+    for job in (False, True):
+        project.write({SPEC: spec(feature("notes", job=job)).replace("| plain |", "| fastapi |")})
+        project.approve()
+        project.run(phases=["setup"])
+    assert "app.worker" in (project.backend.path / "README.md").read_text()
+    said = project.hora("verify").stdout
+    assert "#notes is not accepted" in said and "without a ruling" not in said
 
 
 def test_each_command_is_proved():
     command = [Path(sys.executable).with_name("hora"), "pack", "check", "backend", "--database", "PostgreSQL"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0 and "✓ fastapi: coverage" in done.stdout, done.stdout + done.stderr
+    assert "✓ fastapi with jobs: worker" in done.stdout and "fastapi: worker" not in done.stdout

@@ -6,8 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from hora.stack.packs import find_pack
 
 CODE = """problems = {"password": "Enter your password."}
@@ -18,9 +16,8 @@ connect(password="correct horse battery staple")
 """
 
 
-@pytest.mark.parametrize("pack", ["backend", "django"])
-def test_a_message_about_a_password_is_no_secret(tmp_path, pack):
-    boilerplate = find_pack(pack).folder / "boilerplate"
+def test_a_message_about_a_password_is_no_secret(tmp_path):
+    boilerplate = find_pack("backend").folder / "../python/layers/always"
     (tmp_path / "app").mkdir()
     (tmp_path / "app/forms.py").write_text(CODE)
     (tmp_path / "scan.toml").write_text((boilerplate / "scan.toml").read_text())

@@ -15,9 +15,9 @@ from hora.gates.verdict import Fault, Scope
 from hora.repos.bench import Bench
 from hora.repos.git import Repo
 from hora.stack import databases, offers, skills
-from hora.stack.boilerplate import create_repository
+from hora.stack.boilerplate import create_repository, layers_of, needs_of
 from hora.stack.handbook import Database, Handbook, Origin, read_toml
-from hora.stack.packs import Pack
+from hora.stack.packs import Need, Pack
 
 # The gate that proves each command, with the commands that it runs on the way.
 _GATES = {
@@ -128,8 +128,21 @@ async def _commands(root: Path, origin: Origin, package: str) -> AsyncIterator[P
         yield Proof(name, "failed", f"Hora never runs such a command. It runs: {', '.join(sorted(known))}.")
 
 
-async def _origin(pack: Pack, name: str, origin: Origin, extras: Extras) -> AsyncIterator[Proof]:
-    if origin.source == f"pack:{pack.name}":  # This folder, whatever is installed under its name.
+def _variants(pack: Pack, origin: Origin) -> list[tuple[Need, ...]]:
+    """Each set of the pack's optional layers that some spec would get."""
+    backends = [origin] if origin.kind == "backend" else [replace(origin, graphql=at) for at in ("", "/")]
+    specs = (needs_of(backend, jobs=jobs) for backend in backends for jobs in (False, True))
+    return list(dict.fromkeys(tuple(need for need in pack.layers if need in needs) for needs in specs))
+
+
+async def _origin(
+    pack: Pack, name: str, origin: Origin, extras: Extras, needs: tuple[Need, ...]
+) -> AsyncIterator[Proof]:
+    own = origin.source == f"pack:{pack.name}"  # This folder, whatever is installed under its name.
+    layers = layers_of(origin, needs if own else needs_of(None, jobs=True), pack if own else None)
+    if own and "jobs" in pack.layers and "jobs" not in needs:
+        origin = replace(origin, commands={key: text for key, text in origin.commands.items() if key != "worker"})
+    if own:
         origin = replace(origin, source=str(pack.folder / "boilerplate"))
         if not Path(origin.source).is_dir():
             raise HoraError(f"Its source is {pack.name}'s boilerplate, but {origin.source} is not a folder.")
@@ -142,7 +155,7 @@ async def _origin(pack: Pack, name: str, origin: Origin, extras: Extras) -> Asyn
         preflight.require(preflight.probe_machine([origin]))
         skills.install(root, skills.bundle_of(pack))
         values = {"project": "trial", "title": "Trial", "repository": _NAME, "origin": name}
-        create_repository(root, origin, root / _NAME, root / "draft", values)
+        create_repository(root, origin, root / _NAME, root / "draft", values, layers)
         if missing := [path for path in origin.read if not (root / _NAME / path).is_file()]:
             yield Proof("read", "failed", f"The boilerplate has no {', '.join(missing)}.")
         async for proof in _commands(root, origin, extras.package):
@@ -155,8 +168,10 @@ async def prove(pack: Pack, extras: Extras) -> AsyncIterator[Proof]:
     if not offers.origin_tables(pack):
         return
     for name, origin in read_toml(pack.folder / "handbook/stack.toml", Handbook).origins.items():
-        try:
-            async for proof in _origin(pack, name, origin, extras):
-                yield replace(proof, subject=f"{name}: {proof.subject}")
-        except HoraError as error:
-            yield Proof(f"{name}: setup", "failed", f"{error}\nIts other commands were not run.")
+        for needs in _variants(pack, origin):
+            label = f"{name} with {' and '.join(needs)}" if needs else name
+            try:
+                async for proof in _origin(pack, name, origin, extras, needs):
+                    yield replace(proof, subject=f"{label}: {proof.subject}")
+            except HoraError as error:
+                yield Proof(f"{label}: setup", "failed", f"{error}\nIts other commands were not run.")

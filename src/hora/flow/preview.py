@@ -89,7 +89,8 @@ def previewing(store: Store, port: int) -> Iterator[Preview]:
         try:
             if backend := site.backend:
                 env |= site.copy_data(site.seeded(backend))
-                if "worker" in backend.origin.commands:
+                has_jobs = backend.origin.adopted or any(feature.jobs for feature in standing.spec.features)
+                if has_jobs and "worker" in backend.origin.commands:
                     stack.enter_context(processes.background(backend, "worker", env))
                 env["HORA_API_URL"], _ = stack.enter_context(processes.service(backend, "serve", env))
                 roles = site.manifests(backend, "roles", Roles)

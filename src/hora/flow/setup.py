@@ -18,7 +18,8 @@ from hora.records.landed import save_accepted_tests, save_baseline_faults
 from hora.records.page import as_text
 from hora.records.task import unpack_commits
 from hora.spec.model import Repository
-from hora.stack.boilerplate import create_repository
+from hora.stack.boilerplate import add_layer, create_repository, layers_of, needs_of
+from hora.stack.packs import Need, installed_packs
 
 
 def _trunk(run: Run, repository: Repository) -> str:
@@ -33,6 +34,16 @@ def _fetch(run: Run, repository: Repository) -> bool:
     return fetched
 
 
+def _values(run: Run, repository: Repository) -> dict[str, str]:
+    words = re.sub(r"[\W_]+", " ", run.spec.project or run.store.root.name).strip()  # Safe in any file's syntax.
+    values = {"project": words.replace(" ", "-").lower(), "title": words.title()}
+    return values | {"repository": repository.name, "origin": repository.origin}
+
+
+def _needs(run: Run) -> set[Need]:
+    return needs_of(run.origins.get(run.standing.backend), jobs=any(feature.jobs for feature in run.spec.features))
+
+
 def _create(run: Run, repository: Repository) -> None:
     root, folder = run.store.root, run.repos[repository.name].path
     if run.store.read(f"tree/{repository.name}.md") or run.origins[repository.name].adopted:
@@ -42,11 +53,21 @@ def _create(run: Run, repository: Repository) -> None:
         )
     if folder.exists() and any(folder.iterdir()):
         raise HoraError(f"{folder} holds files but is not a git repository. Move it away, or run `git init` in it.")
-    words = re.sub(r"[\W_]+", " ", run.spec.project or root.name).strip()  # Safe in any file's syntax.
-    values = {"project": words.replace(" ", "-").lower(), "title": words.title()}
-    values |= {"repository": repository.name, "origin": repository.origin}
-    create_repository(root, run.origins[repository.name], folder, run.store.cache / "new" / repository.name, values)
+    origin, draft = run.origins[repository.name], run.store.cache / "new" / repository.name
+    create_repository(root, origin, folder, draft, _values(run, repository), layers_of(origin, _needs(run)))
     run.tell(Event("passed", f"created from {repository.origin}", step=repository.directory))
+
+
+def add_layers(run: Run) -> None:
+    """Those that the spec has come to need since a repository was created. The next landing tests them."""
+    packs = {f"pack:{pack.name}": pack for pack in installed_packs()}
+    for repository in run.spec.repositories:
+        repo, origin = run.repos[repository.name], run.origins[repository.name]
+        draft, values = run.store.cache / "new" / repository.name, _values(run, repository)
+        layers = layers_of(origin, _needs(run), packs[origin.source]) if origin.source in packs else {}
+        for need, layer in layers.items():
+            if need != "always" and add_layer(repo, run.release, origin, draft, values, layer):
+                run.tell(Event("passed", f"added the boilerplate's layer for {need}", step=repository.directory))
 
 
 def _open_release(run: Run, repository: Repository) -> None:
@@ -101,6 +122,7 @@ async def setup(run: Run) -> None:
         if not run.repos[repository.name].exists and not _fetch(run, repository):
             _create(run, repository)
         _open_release(run, repository)
+    add_layers(run)
     if new := [each for each in run.spec.repositories if not run.store.read(f"tree/{each.name}.md")]:
         await _prove_baseline(run, new)
     # Going by the commit, and not by `new`, finishes a setup that was cut short.

@@ -1,21 +1,24 @@
 """Installed packs, found through the `hora.packs` entry point."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from importlib.resources import files
 from pathlib import Path
+from typing import Literal
 
 from hora.base.errors import HoraError
 from hora.stack.handbook import read_toml
 
 DEFAULT_PACKS = ("common", "backend", "frontend", "support")
+Need = Literal["always", "jobs", "rest", "graphql"]
 
 
 @dataclass(frozen=True)
 class _About:
     name: str
     version: str
+    layers: dict[Need, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,14 @@ class Pack:
     name: str
     version: str
     folder: Path
+    layers: dict[Need, tuple[str, ...]] = field(default_factory=dict)  # Folders that go on top of the boilerplate.
 
 
 def _read(folder: Path) -> Pack:
     about = read_toml(folder / "pack.toml", _About)
     if not re.fullmatch(r"\w[\w.-]* \S+", f"{about.name} {about.version}"):
         raise HoraError(f"{folder / 'pack.toml'} needs a `name` and a `version` of one word each.")
-    return Pack(about.name, about.version, folder)
+    return Pack(about.name, about.version, folder, about.layers)
 
 
 def installed_packs() -> list[Pack]:

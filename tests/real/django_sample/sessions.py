@@ -1,5 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
+from app.features.accounts.models import AccessToken, FailedSignIn, RefreshToken
+
 
 def test_a_reused_refresh_cookie_ends_the_series(sign_in, new_client):
     member, thief = sign_in("member"), new_client()
@@ -37,3 +39,13 @@ def test_guesses_at_the_same_moment_are_all_counted(new_client, credentials, clo
     assert sorted(codes) == ["bad_credentials"] * 5 + ["too_many_attempts"] * 3
     clock.advance(minutes=10)
     new_client().ok("signIn", **credentials("member"))
+
+
+def test_what_has_expired_is_deleted(sign_in, new_client, clock):
+    sign_in("member")
+    new_client().call("signIn", input={"email": "nobody@example.com", "password": "wrong"})
+    clock.advance(days=31)
+
+    sign_in("member", 2)
+
+    assert [table.objects.count() for table in (AccessToken, RefreshToken, FailedSignIn)] == [1, 1, 0]

@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 from contextlib import ExitStack
 
 import httpx
@@ -10,27 +9,16 @@ import pytest
 from sqlalchemy.orm import Session
 
 from app.core import clock as app_clock
-from app.core import jobs
 from app.core.db import engine
-from app.core.discovery import feature_modules, load_models
+from app.core.discovery import load
+from app.core.environment import allow_no_database
 from app.core.settings import settings
 from tools import testing
 
 os.environ.update(CHEAP_PASSWORD_HASHES="1", COOKIE_SECURE="0")
+allow_no_database()
 pytest.register_assert_rewrite("tests")
-
-
-def pytest_collection_modifyitems(config, items):
-    if "HORA_SELECT" in os.environ:
-        ids = [each for each in os.environ["HORA_SELECT"].split("|") if each]
-        chosen = {item for item in items if any(each in item.name for each in ids)}
-        config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
-        items[:] = [item for item in items if item in chosen]
-
-
-def pytest_sessionfinish(session, exitstatus):
-    if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and "HORA_SELECT" in os.environ:
-        session.exitstatus = pytest.ExitCode.OK
+pytest_plugins = ["tools.fixtures"]
 
 
 @pytest.fixture(scope="session")
@@ -54,8 +42,7 @@ def database(reset_database):
 @pytest.fixture
 def db(database):
     """A session for arranging and inspecting. It commits before each request and each run of jobs."""
-    load_models()
-    feature_modules("jobs")
+    load("models", "jobs")
     with Session(engine().execution_options(writes=True)) as session:
         yield session
 
@@ -88,58 +75,7 @@ def new_client(app_and_stub, commit_db):
 
 
 @pytest.fixture
-def client(new_client):
-    return new_client()
-
-
-@pytest.fixture
-def sign_in(new_client):
-    """`sign_in(role, n=1)` returns a new client, signed in as that role's first or second user."""
-    return lambda role, n=1: testing.sign_in(new_client(), role, n)
-
-
-@pytest.fixture
-def credentials():
-    """`credentials(role, n=1)` returns the request body that signs that user in."""
-    return testing.credentials
-
-
-@pytest.fixture
 def clock():
     """The app's clock, stopped at the present. Move it with `advance(days=1)` or `freeze(moment)`."""
     app_clock.freeze(app_clock.now())
     return app_clock
-
-
-@pytest.fixture
-def drain_jobs(db):
-    """Runs all due jobs and returns how many ran. A job's error is raised, unless `reraise=False`."""
-
-    def drain(*, reraise=True):
-        db.commit()
-        for count in range(1000):
-            if not jobs.run_next(reraise=reraise):
-                return count
-        raise RuntimeError("The queue does not empty: a job keeps queuing another.")
-
-    return drain
-
-
-@pytest.fixture
-def eventually(db):
-    """Calls `check` until it returns something true, and returns that. Fails as an assertion."""
-
-    def wait(check, timeout=10):
-        if os.environ.get("HORA_NO_WORKER"):
-            timeout = min(timeout, 1)  # No job will run, so a long wait would show nothing more.
-        deadline = time.monotonic() + timeout
-        while True:
-            db.commit()
-            if result := check():
-                return result
-            if time.monotonic() > deadline:
-                raise AssertionError(f"Still {result!r} after {timeout} s")
-            db.commit()
-            time.sleep(0.05)
-
-    return wait

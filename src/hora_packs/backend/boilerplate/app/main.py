@@ -4,8 +4,9 @@ from fastapi import APIRouter, FastAPI
 from sqlalchemy import select
 from starlette.routing import BaseRoute
 
-from app.core.discovery import feature_modules, load_models
+from app.core.discovery import feature_modules, load
 from app.core.http import Db, api_router, handle_errors
+from app.core.settings import settings
 
 core = api_router()
 
@@ -22,8 +23,8 @@ def literal_first(route: BaseRoute) -> list[bool]:
 
 
 def create_app() -> FastAPI:
-    load_models()
-    feature_modules("jobs")
+    settings()  # Faulty ones stop the server here, and not at its first request.
+    load("models", "jobs")
     routers = [core, *(module.router for module in feature_modules("router"))]
     merged = APIRouter()
     merged.routes.extend(sorted((route for router in routers for route in router.routes), key=literal_first))

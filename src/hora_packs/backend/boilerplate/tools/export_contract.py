@@ -9,6 +9,8 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from fastapi.routing import APIRoute, RouteContext, iter_route_contexts
 
+from app.core.environment import allow_no_database
+
 
 class Visible(RouteContext):
     include_in_schema = True
@@ -45,6 +47,7 @@ def drop_null(schema: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
+    allow_no_database()
     from app.main import app
 
     Path(os.environ["HORA_OUT"]).write_text(json.dumps(export(app), indent=2), encoding="utf-8")

@@ -20,14 +20,15 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
 from app.core.db import Base, make_engine
-from app.core.discovery import load_models
-from app.core.settings import ROOT, settings
+from app.core.discovery import load
+from app.core.environment import ROOT, allow_no_database
+from app.core.settings import settings
 
 
 @contextmanager
 def upgraded(url: str) -> Generator[tuple[Config, Connection]]:
     """Apply all migrations in one transaction, which commits when the block ends."""
-    load_models()
+    load("models")
     # SQLite alters a table by copying and dropping it. With foreign keys on, the drop would cascade.
     engine = make_engine(url, foreign_keys=False)
     try:
@@ -80,6 +81,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--new", metavar="NAME")
     if name := parser.parse_args().new:
+        allow_no_database()
         write_migration(name)
     else:
         migrate(settings().database_url)

@@ -1,11 +1,9 @@
 """Answers operations from the examples in $HORA_STUB. Uses only the standard library, to start fast."""
 
 import json
-import os
 import re
-import socketserver
+import sys
 from collections.abc import Iterable
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any
 
@@ -36,11 +34,6 @@ class Stub:
         return None
 
 
-def stub_document() -> dict[str, Any]:
-    path = os.environ.get("HORA_STUB")
-    return json.loads(Path(path).read_bytes()) if path else {}
-
-
 def example(document: dict[str, Any], operation: dict[str, Any]) -> Answer:
     for status, response in operation.get("responses", {}).items():
         if status.startswith("2"):
@@ -58,46 +51,9 @@ def resolve(document: dict[str, Any], node: dict[str, Any]) -> dict[str, Any]:
     return node
 
 
-class Server(socketserver.ThreadingTCPServer):
-    allow_reuse_address = True
-    daemon_threads = True
-    request_queue_size = 128
-
-
-def serve(stub: Stub, port: int) -> None:
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        disable_nagle_algorithm = True
-
-        def respond(self) -> None:
-            self.discard_body()
-            call = self.command, self.path.partition("?")[0]
-            if call == ("GET", "/api/health"):
-                status, body = 200, b'{"status": "ok"}'
-            else:
-                status, body = stub.answer(*call) or (404, b'{"code": "not_found", "message": "Not found."}')
-            self.send_response(status)
-            if status != 204:
-                self.send_header("Content-Length", str(len(body)))
-            if body:
-                self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            if self.command != "HEAD" and status != 204:
-                self.wfile.write(body)
-
-        def discard_body(self) -> None:
-            if self.headers.get("Transfer-Encoding", "").lower() == "chunked":
-                while size := int(self.rfile.readline().split(b";")[0], 16):
-                    self.rfile.read(size + 2)
-                self.rfile.readline()
-            else:
-                self.rfile.read(int(self.headers.get("Content-Length", 0)))
-
-        do_GET = do_PUT = do_POST = do_DELETE = do_OPTIONS = do_HEAD = do_PATCH = respond
-
-    with Server(("127.0.0.1", port), Handler) as server:
-        server.serve_forever()
-
-
 if __name__ == "__main__":
-    serve(Stub(stub_document()), int(os.environ["HORA_PORT"]))
+    sys.path.append(str(Path(__file__).parents[1]))  # Python is run in isolated mode, which leaves it out.
+    from tools.stub_server import serve, stub_document
+
+    stub = Stub(stub_document())
+    serve(lambda method, path, _body: stub.answer(method, path))

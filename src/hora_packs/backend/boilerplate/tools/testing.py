@@ -1,17 +1,14 @@
 """The clients behind the test fixtures."""
 
 import asyncio
-import json
 import os
 from collections.abc import Callable
 from typing import Any
 
 import httpx
 
-from app.core.settings import ROOT
-from tools.stub import Stub, stub_document
-
-ROLES = ROOT / "hora" / "roles.json"
+from tools.stub import Stub
+from tools.stub_server import stub_document
 
 
 class InProcess(httpx.BaseTransport):
@@ -57,27 +54,9 @@ def stub_for(app: Any) -> Stub | None:
     )
 
 
-def roles_manifest() -> dict[str, Any]:
-    return json.loads(ROLES.read_bytes()) if ROLES.exists() else {"roles": {}}
-
-
-def credentials(role: str, n: int = 1) -> dict[str, Any]:
-    users = roles_manifest()["roles"].get(role, [])
-    if not 1 <= n <= len(users):
-        raise LookupError(f"hora/roles.json has no user {n} for the role {role!r}. Users count from 1.")
-    return users[n - 1]
-
-
-def sign_in(client: httpx.Client, role: str, n: int) -> httpx.Client:
-    """Never raises AssertionError: a test that cannot sign in has shown nothing about its criterion."""
-    if os.environ.get("HORA_STUB") and not ROLES.exists():
-        return client  # The sign-in feature's tests may be written before its manifest.
-    body = credentials(role, n)
-    manifest = roles_manifest()
-    method, path = manifest["sign_in"].split()
+def send_sign_in(client: httpx.Client, operation: str, body: dict[str, Any]) -> Any:
+    method, path = operation.split()
     response = client.request(method, path, json=body)
     if not response.is_success:
-        raise RuntimeError(f"{role} {n} could not sign in: {response.status_code} {response.text}")
-    if token := manifest.get("token"):
-        client.headers[token["header"]] = token.get("prefix", "") + response.json()[token["field"]]
-    return client
+        raise RuntimeError(f"A seeded user could not sign in: {response.status_code} {response.text}")
+    return response.json() if response.content else None

@@ -1,13 +1,13 @@
 """Django's settings. Each default is safe in production; README.md lists the variables."""
 
 import os
-from pathlib import Path
 
 import dj_database_url
 
 from app.core.discovery import feature_names
+from app.core.environment import ROOT, data_folder
 
-BASE_DIR = Path(__file__).resolve().parents[1]
+BASE_DIR = ROOT
 
 INSTALLED_APPS = ["app.core", *(f"app.features.{name}" for name in feature_names())]
 MIDDLEWARE = ["django.middleware.security.SecurityMiddleware", "django.middleware.common.CommonMiddleware"]
@@ -24,7 +24,7 @@ USE_I18N = False
 if _url := os.environ.get("DATABASE_URL"):
     _database = dict(dj_database_url.parse(_url))
 else:
-    _data = Path(os.environ.get("HORA_DATA") or BASE_DIR / ".data")
+    _data = data_folder()
     _data.mkdir(parents=True, exist_ok=True)
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": _data / "app.db"}
 if _database["ENGINE"] == "django.db.backends.sqlite3":

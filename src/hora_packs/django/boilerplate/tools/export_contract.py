@@ -6,8 +6,11 @@ from pathlib import Path
 import django
 from django.urls import get_resolver
 
+from app.core.environment import allow_no_database
+
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "app.settings"
+    allow_no_database()
     django.setup()
     from app.schema import schema
 

@@ -1,14 +1,12 @@
 """The clients and the clock behind the test fixtures."""
 
 import json
-import os
 import sys
 import threading
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import httpx
-from django.conf import settings
 from django.core.signals import got_request_exception
 from django.utils import timezone
 from graphql import (
@@ -21,8 +19,6 @@ from graphql import (
 )
 
 from tools.stub import Stub
-
-ROLES = settings.BASE_DIR / "hora" / "roles.json"
 
 
 class Answer:
@@ -105,7 +101,7 @@ class InProcess(httpx.WSGITransport):
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         if self._stub and _root_field(request) in self._stub.results:
             status, body = self._stub.answer(request.read())
-            return httpx.Response(status, json=body)
+            return httpx.Response(status, content=body, headers={"Content-Type": "application/json"})
         crashes, thread = [], threading.current_thread()
 
         def note(**_: Any) -> None:
@@ -163,26 +159,8 @@ class Clock:
         self._moment += timedelta(**duration)
 
 
-def roles_manifest() -> dict[str, Any]:
-    return json.loads(ROLES.read_bytes()) if ROLES.exists() else {"roles": {}}
-
-
-def credentials(role: str, n: int = 1) -> dict[str, Any]:
-    users = roles_manifest()["roles"].get(role, [])
-    if not 1 <= n <= len(users):
-        raise LookupError(f"hora/roles.json has no user {n} for the role {role!r}. Users count from 1.")
-    return users[n - 1]
-
-
-def sign_in(client: Client, role: str, n: int) -> Client:
-    """Never raises AssertionError: a test that cannot sign in has shown nothing about its criterion."""
-    if os.environ.get("HORA_STUB") and not ROLES.exists():
-        return client  # The sign-in feature's tests may be written before its manifest.
-    arguments = credentials(role, n)
-    manifest = roles_manifest()
-    answer = client.call(manifest["sign_in"], **arguments)
+def send_sign_in(client: Client, operation: str, arguments: dict[str, Any]) -> Any:
+    answer = client.call(operation, **arguments)
     if answer.code is not None:
-        raise RuntimeError(f"{role} {n} could not sign in: {answer}")
-    if token := manifest.get("token"):
-        client.headers[token["header"]] = token.get("prefix", "") + answer.data[token["field"]]
-    return client
+        raise RuntimeError(f"A seeded user could not sign in: {answer}")
+    return answer.data

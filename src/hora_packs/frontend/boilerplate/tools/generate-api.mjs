@@ -1,6 +1,6 @@
-// Writes the API's types, and the operations of a GraphQL API, from the contract in $HORA_CONTRACT.
+// Writes src/api/'s generated files from the contract in $HORA_CONTRACT, with each other generate-*.mjs here.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 
 if (!process.env.HORA_CONTRACT) {
   console.error("Set HORA_CONTRACT to the path of the API's contract.");
@@ -8,17 +8,21 @@ if (!process.env.HORA_CONTRACT) {
 }
 const text = readFileSync(process.env.HORA_CONTRACT, "utf8");
 
+const scripts = readdirSync("tools")
+  .filter((name) => name.startsWith("generate-"))
+  .sort();
+
 async function generate(contract) {
-  const { fromGraphql } = await import("./generate-graphql.mjs");
-  const files = await fromGraphql(contract);
-  if (contract.graphql || !Object.keys(contract.paths ?? {}).length) return files;
-  const { default: fromOpenapi, astToString } = await import("openapi-typescript");
-  return { ...files, "schema.d.ts": astToString(await fromOpenapi(contract, { defaultNonNullable: false })) };
+  const files = {};
+  for (const name of scripts.filter((name) => name !== "generate-api.mjs")) {
+    Object.assign(files, await (await import(`./${name}`)).default(contract));
+  }
+  return files;
 }
 
 // Loading a generator takes most of the time, and the contract seldom changes.
 const hash = createHash("sha256").update(text);
-for (const file of ["package-lock.json", "tools/generate-api.mjs", "tools/generate-graphql.mjs"]) {
+for (const file of ["package-lock.json", ...scripts.map((name) => `tools/${name}`)]) {
   hash.update(readFileSync(file));
 }
 const folder = "node_modules/.cache/api";

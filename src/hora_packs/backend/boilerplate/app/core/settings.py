@@ -3,9 +3,8 @@
 import os
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from app.core.environment import data_folder
 
 
 @dataclass(frozen=True)
@@ -17,9 +16,8 @@ class Settings:
 
 @cache
 def settings() -> Settings:
-    data = Path(os.environ.get("HORA_DATA") or ROOT / ".data")
     return Settings(
-        database_url=os.environ.get("DATABASE_URL") or f"sqlite:///{data / 'app.db'}",
+        database_url=os.environ.get("DATABASE_URL") or f"sqlite:///{data_folder() / 'app.db'}",
         cookie_secure=os.environ.get("COOKIE_SECURE") != "0",
         cheap_password_hashes=os.environ.get("CHEAP_PASSWORD_HASHES") == "1",
     )

@@ -1,4 +1,4 @@
-"""The job queue, and the record of loaded seeds."""
+"""The record of loaded seeds."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,16 +8,4 @@ down_revision = None
 
 
 def upgrade() -> None:
-    op.create_table(
-        "core_jobs",
-        sa.Column("id", sa.Integer(), primary_key=True),
-        sa.Column("name", sa.String(200), nullable=False),
-        sa.Column("payload", sa.JSON(), nullable=False),
-        sa.Column("key", sa.String(300), unique=True),
-        sa.Column("state", sa.String(10), nullable=False),
-        sa.Column("attempts", sa.Integer(), nullable=False),
-        sa.Column("run_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("error", sa.Text()),
-    )
-    op.create_index("ix_core_jobs_due", "core_jobs", ["state", "run_at"])
     op.create_table("core_seeds", sa.Column("name", sa.String(200), primary_key=True))

@@ -1,15 +1,9 @@
 """Live tests call the running server, and share its database and worker."""
 
-import os
-import secrets
-import ssl
 from contextlib import ExitStack
-from urllib.parse import quote
 
 import httpx
 import pytest
-
-from app.core.jobs import enqueue
 
 
 @pytest.fixture(autouse=True)
@@ -18,33 +12,16 @@ def database():
 
 
 @pytest.fixture
-def new_client(request, commit_db):
-    def make():
-        client = httpx.Client(
-            base_url=os.environ["HORA_API_URL"],
-            headers={"X-Hora-Test": quote(request.node.name, safe="")},
-            event_hooks={"request": [lambda _: commit_db()]},
-            timeout=15,
-            trust_env=False,
-            transport=transport,
-        )
-        return stack.enter_context(client)
-
-    # The server is on plain HTTP, so an empty trust store spares each test from loading certificates.
-    transport = httpx.HTTPTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+def new_client(live_options, commit_db):
+    hooks = {"request": [lambda _: commit_db()]}
     with ExitStack() as stack:
-        yield make
-
-
-@pytest.fixture
-def unique():
-    """`unique("Atlas")` returns a text that no other test uses."""
-    return lambda prefix="test": f"{prefix}-{secrets.token_hex(4)}"
+        yield lambda: stack.enter_context(httpx.Client(event_hooks=hooks, trust_env=False, **live_options))
 
 
 @pytest.fixture
 def run_job(db, eventually):
     """Queues a job, such as a periodic one, and waits until the real worker has finished it."""
+    from app.core.jobs import enqueue  # An app has a queue once its spec declares a job.
 
     def run(name, payload=None):
         queued = enqueue(db, name, payload)

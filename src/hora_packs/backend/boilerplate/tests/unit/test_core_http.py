@@ -3,10 +3,11 @@ from typing import Annotated
 import httpx
 import pytest
 from fastapi import Depends, FastAPI
+from sqlalchemy import Integer, literal_column, select
 
 from app.core.errors import Conflict, NotImplementedYet, Unauthenticated
 from app.core.http import Db, api_router, handle_errors
-from app.core.models import LoadedSeed, QueuedJob
+from app.core.models_seeds import LoadedSeed
 from app.core.schemas import Id, Schema
 from tools.testing import InProcess
 
@@ -36,7 +37,7 @@ def write(outcome: str, body: Note, db: Db) -> Note:
 
 @router.get("/notes/{number}")
 def read(number: Id, db: Db) -> bool:
-    return db.get(QueuedJob, number) is not None
+    return bool(db.scalar(select(literal_column("0", Integer) == number)))
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from strawberry.tools import merge_types
 from strawberry.types import get_object_definition
 
 from app.core.context import Context
+from app.core.errors import NotFound
 from app.core.inputs import refuse_unusable
 
 Info = strawberry.Info[Context, None]
@@ -37,11 +38,11 @@ def operation(guard: Guard) -> Callable[[Callable[..., Any]], Any]:
 
 
 @strawberry.type
-class _CoreQuery:
+class _Placeholder:
     @operation(anyone)
     def ready(self) -> bool:
-        """A schema needs at least one query."""
-        return True
+        """A schema needs a query, so this stands in until a feature has one."""
+        raise NotFound()
 
 
 class _Schema(strawberry.Schema):
@@ -50,7 +51,7 @@ class _Schema(strawberry.Schema):
 
 
 def build_schema(queries: Sequence[type], mutations: Sequence[type]) -> strawberry.Schema:
-    queries = [_CoreQuery, *queries]
+    queries = queries or [_Placeholder]
     names: Counter[str] = Counter()
     for root in (*queries, *mutations):
         for field in get_object_definition(root, strict=True).fields:

@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from app.core.discovery import feature_modules
+from app.core.discovery import load
 
 
 class CoreConfig(AppConfig):
@@ -8,4 +8,4 @@ class CoreConfig(AppConfig):
     label = "app_core"  # Leaves the plain name to features.
 
     def ready(self) -> None:
-        feature_modules("jobs")
+        load("jobs")

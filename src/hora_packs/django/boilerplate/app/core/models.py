@@ -11,20 +11,6 @@ class Timestamped(models.Model):
         abstract = True
 
 
-class QueuedJob(models.Model):
-    name = models.CharField(max_length=200)
-    payload = models.JSONField()
-    key = models.CharField(max_length=300, null=True, unique=True)
-    state = models.CharField(max_length=10, default="pending")  # Then "done" or "failed".
-    attempts = models.IntegerField(default=0)
-    run_at = models.DateTimeField()
-    error = models.TextField(default="")
-
-    class Meta:
-        db_table = "core_jobs"
-        indexes = [models.Index(fields=["state", "run_at"], name="core_jobs_due")]
-
-
 class LoadedSeed(models.Model):
     name = models.CharField(max_length=200, primary_key=True)
 

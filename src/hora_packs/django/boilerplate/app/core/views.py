@@ -15,7 +15,10 @@ from django.views.decorators.http import require_POST, require_safe
 from graphql import (
     FieldNode,
     GraphQLError,
+    GraphQLSyntaxError,
+    ObjectFieldNode,
     OperationType,
+    ValueNode,
     VariableDefinitionNode,
     get_operation_ast,
     parse,
@@ -46,6 +49,8 @@ def graphql(request: HttpRequest, schema: strawberry.Schema) -> JsonResponse:
         writes = _is_mutation(query, name)
     except (ValueError, RecursionError):
         return _turned_away(400, "Send a JSON object with `query`, and with `variables` as an object.")
+    except GraphQLSyntaxError as error:
+        return _turned_away(400, _misfit(error)["message"])
     except GraphQLError as error:
         return _turned_away(400, error.message)
 
@@ -94,15 +99,27 @@ def _is_mutation(query: str, name: str | None) -> bool:
     return operation.operation is OperationType.MUTATION
 
 
+def _misfit(error: GraphQLError) -> dict[str, Any]:
+    """What GraphQL itself refuses. Its own words would quote the value, which may be a password."""
+    node = error.nodes[0] if error.nodes else None
+    if isinstance(node, VariableDefinitionNode):
+        # Only the message says which part of the variable is wrong.
+        inner = re.match(r"Variable '\$\w+' has invalid value at \S*\.(\w+)[][\d]*:", error.message)
+        field = inner[1] if inner else node.variable.name.value
+        return {
+            "message": f"{field} is not valid.",
+            "extensions": {"fields": {field: "Enter a valid value."}},
+        }
+    if isinstance(node, ValueNode | ObjectFieldNode | None):
+        places = "".join(f" at line {at.line}, column {at.column}" for at in (error.locations or [])[:1])
+        return {"message": f"The query is not valid{places}."}
+    return {"message": error.message}
+
+
 def _formatted(error: GraphQLError) -> dict[str, Any]:
     """Raises what is neither a refusal nor the fault of the request."""
     if error.path is None and error.nodes:
-        if isinstance(node := error.nodes[0], VariableDefinitionNode):
-            # GraphQL's words would quote the value. Keep their start, by which a client finds the field.
-            place = re.match(r"Variable '\$\w+' has invalid value( at \S+):", error.message)
-            name = node.variable.name.value
-            return {"message": f"Variable '${name}' has invalid value{place[1] if place else ''}."}
-        return {"message": error.message}
+        return _misfit(error)
     match error.original_error:
         case Refusal() as refusal:
             pass
@@ -114,7 +131,7 @@ def _formatted(error: GraphQLError) -> dict[str, Any]:
             log.warning("The database refused a value that was not validated", exc_info=cause)
             refusal = Invalid({"input": "A value is too long or too large."})
         case None if error.path is None:
-            return {"message": error.message}
+            return _misfit(error)
         case cause:
             raise cause or error
     return {**_error(refusal), "path": error.path}

@@ -1,16 +1,9 @@
 """Live tests call the running server, and share its database and worker."""
 
-import os
-import secrets
-import ssl
 from contextlib import ExitStack
-from urllib.parse import quote
 
-import httpx
 import pytest
 
-from app.core.jobs import enqueue
-from app.core.models import QueuedJob
 from tools.testing import Client
 
 
@@ -20,32 +13,15 @@ def database():
 
 
 @pytest.fixture
-def new_client(request, graphql_schema):
-    def make():
-        client = Client(
-            [graphql_schema],
-            base_url=os.environ["HORA_API_URL"],
-            headers={"X-Hora-Test": quote(request.node.name, safe="")},
-            timeout=15,
-            transport=transport,
-        )
-        return stack.enter_context(client)
-
-    # The server is on plain HTTP, so an empty trust store spares each test from loading certificates.
-    transport = httpx.HTTPTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+def new_client(live_options, graphql_schema):
     with ExitStack() as stack:
-        yield make
-
-
-@pytest.fixture
-def unique():
-    """`unique("Atlas")` returns a text that no other test uses."""
-    return lambda prefix="test": f"{prefix}-{secrets.token_hex(4)}"
+        yield lambda: stack.enter_context(Client([graphql_schema], **live_options))
 
 
 @pytest.fixture
 def run_job(eventually):
     """Queues a job, such as a periodic one, and waits until the real worker has finished it."""
+    from app.core.jobs import QueuedJob, enqueue  # An app has a queue once its spec declares a job.
 
     def run(name, payload=None):
         row = QueuedJob.objects.filter(pk=enqueue(name, payload).pk)

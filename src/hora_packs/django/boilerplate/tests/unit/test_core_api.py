@@ -118,7 +118,42 @@ def test_a_value_of_the_wrong_type_is_not_repeated(api):
 
     assert answer.code == "malformed"
     assert "private words" not in answer.response.text
-    assert "Variable '$input' has invalid value at .dueOn." in answer.response.text
+    assert list(answer.fields) == ["dueOn"]
+
+
+def test_a_blank_value_names_its_field(api):
+    assert list(api.call("note", input={"name": None}).fields) == ["name"]
+    assert list(api.call("write", then=None).fields) == ["then"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "mutation { write(then: 987654) }",
+        'mutation { write(then: "a" "987654") }',
+        "mutation { write(then: x987654) }",
+        'mutation { note(input: {name: "987654", other: 1}) }',
+        'mutation { note(input: {name: "a", dueOn: "987654"}) }',
+        'mutation { note(input: {dueOn: "2020-01-01", sentAt: "987654"}) }',
+        "mutation($then: String! = 987654) { write(then: $then) }",
+    ],
+)
+def test_a_value_in_the_query_itself_is_not_repeated(api, query):
+    answer = Answer("write", api.post("/api/graphql", json={"query": query}))
+
+    assert answer.code == "malformed"
+    assert "987654" not in answer.response.text
+
+
+def test_no_operation_answers_that_no_feature_declares(api):
+    @strawberry.type
+    class Query:
+        @operation(holder)
+        def mine(self) -> bool:
+            return True
+
+    assert api.call("ready").code == "not_found"
+    assert "ready" not in build_schema([Query], []).as_str()
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { type BrowserContext, expect, type Page } from "@playwright/test";
-import type { Arguments, Operation, Result } from "../../src/api/graphql";
-import { documents, endpoint } from "../../src/api/operations";
+import type { BrowserContext, Page } from "@playwright/test";
 
 interface Roles {
   /** A method and a path, or the name of a GraphQL operation. */
@@ -41,7 +39,7 @@ function tokenRule() {
 }
 
 // The browser is never given these: the app has to get its own token, from the refresh cookie.
-const tokens = new WeakMap<BrowserContext, Record<string, string>>();
+export const tokens = new WeakMap<BrowserContext, Record<string, string>>();
 
 /** Keeps the last access token that the app sent, so that a test's calls follow a sign-in through the form. */
 export function followToken(context: BrowserContext) {
@@ -56,45 +54,11 @@ export function followToken(context: BrowserContext) {
 /** REST with an access token: the `headers` for `page.request`. */
 export const tokenHeader = (page: Page) => tokens.get(page.context()) ?? {};
 
-async function post(context: BrowserContext, name: string, variables: unknown = {}) {
-  const data = { query: documents[name], variables };
-  const answer = await context.request.post(endpoint, {
-    data,
-    headers: tokens.get(context),
-    timeout: 30_000,
-  });
-  const body = await answer.json().catch(() => undefined);
-  const result = body?.data?.[name];
-  const error = body?.errors?.[0] ?? (result === undefined ? { status: answer.status() } : undefined);
-  return { result, error };
-}
+/** Filled in where the API's operations have names instead of paths. */
+export const byName: { send?: typeof sendByPath } = {};
 
-/** GraphQL: calls an operation as the page's user, expects it to succeed, and gives its result. */
-export async function call<Name extends Operation>(
-  page: Page,
-  name: Name,
-  ...[variables]: Arguments<Name>
-): Promise<Result<Name>> {
-  const { result, error } = await post(page.context(), name, variables);
-  expect(error, `${name} succeeds`).toBeUndefined();
-  return result;
-}
-
-/** GraphQL: calls an operation as the page's user, and gives its error code, or null if it succeeds. */
-export async function refusalOf<Name extends Operation>(
-  page: Page,
-  name: Name,
-  ...[variables]: Arguments<Name>
-): Promise<string | null> {
-  const { error } = await post(page.context(), name, variables);
-  if (error && !error.extensions?.code)
-    throw new Error(`${name} failed with no code: ${JSON.stringify(error)}`);
-  return error?.extensions.code ?? null;
-}
-
-async function sendSignIn(context: BrowserContext, data: unknown) {
-  const [method = "", path] = readRoles().sign_in.split(" ");
-  if (!path) return post(context, method, data);
+async function sendByPath(context: BrowserContext, operation: string, data: unknown) {
+  const [method, path = ""] = operation.split(" ");
   const answer = await context.request.fetch(path, { method, data, timeout: 30_000 });
   const result = await answer.json().catch(() => undefined);
   return { result, error: answer.ok() ? undefined : { status: answer.status(), body: await answer.text() } };
@@ -102,7 +66,9 @@ async function sendSignIn(context: BrowserContext, data: unknown) {
 
 export async function signInTo(context: BrowserContext, role: string, n: UserNumber) {
   tokens.delete(context);
-  const { result, error } = await sendSignIn(context, seededUser(role, n));
+  const operation = readRoles().sign_in;
+  const send = (!operation.includes(" ") && byName.send) || sendByPath;
+  const { result, error } = await send(context, operation, seededUser(role, n));
   if (error && !process.env.HORA_STUB) {
     throw new Error(`Signing in as ${role} ${n} answered ${JSON.stringify(error)}`);
   }

@@ -4,7 +4,7 @@ import { followToken, signInTo, type UserNumber } from "./api";
 
 export type { Page } from "@playwright/test";
 export { expect } from "@playwright/test";
-export { call, credentials, refusalOf, tokenHeader } from "./api";
+export { credentials, tokenHeader } from "./api";
 
 /** A name that no other test uses. All tests of a run share one database. */
 export function unique(prefix: string): string {

@@ -41,14 +41,14 @@ test("calls share one renewal at the start, and one when the token expires", asy
 });
 
 test("a refused renewal is not tried again", async () => {
-  server.failure = new ApiError(200, { code: "session_over" });
+  server.failure = new ApiError(200, { code: "unauthenticated" });
   expect(JSON.parse(await send())).toEqual(refusal);
   await send();
   expect(server.renewals).toBe(1);
 });
 
-test("an outage while renewing neither signs out nor stops a public call", async () => {
-  server.failure = new ApiError(500, {});
+test.each(["internal", "too_many_attempts"])("%s neither signs out nor stops a public call", async (code) => {
+  server.failure = new ApiError(200, { code });
   await expect(send()).rejects.toBe(server.failure);
   expect(await send("/public")).toBe("/public");
   server.failure = undefined;

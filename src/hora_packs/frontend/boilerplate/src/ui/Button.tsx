@@ -11,7 +11,10 @@ interface Look {
 
 type ButtonProps = Look & Omit<ComponentProps<"button">, "className"> & { busy?: boolean };
 
-/** A busy button ignores clicks but, unlike a disabled one, keeps the focus. */
+/**
+ * A busy button ignores clicks but, unlike a disabled one, keeps the focus. One that can be busy also ignores
+ * the second click of a double click, which may come before it is busy or after the work is done.
+ */
 export function Button({
   variant = "secondary",
   size,
@@ -28,7 +31,9 @@ export function Button({
       data-variant={variant}
       data-size={size}
       aria-disabled={busy || undefined}
-      onClick={busy ? (event) => event.preventDefault() : onClick}
+      onClick={(event) =>
+        busy || (busy === false && event.detail > 1) ? event.preventDefault() : onClick?.(event)
+      }
       {...rest}
     >
       {busy ? (

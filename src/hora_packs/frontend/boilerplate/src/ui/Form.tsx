@@ -1,13 +1,41 @@
-import { type ComponentProps, createContext, type ReactNode, use, useEffect, useId, useRef } from "react";
+import {
+  type ComponentProps,
+  createContext,
+  type ReactNode,
+  use,
+  useEffect,
+  useId,
+  useImperativeHandle,
+  useRef,
+  useState,
+} from "react";
 import { ApiError, messageFor } from "@/api/errors";
+import { parseNumber } from "@/lib/format";
 import { Alert } from "./Feedback";
 import styles from "./Form.module.css";
 
 const Problems = createContext<Record<string, string>>({});
 
+interface Values {
+  /** A field's text. It is "" for an empty field or an unticked box. */
+  (name: string): string;
+  /** A field's number. If it holds none, that shows as its problem, and `onSubmit` goes no further. */
+  number: (name: string) => number;
+}
+
+function valuesOf(data: FormData): Values {
+  const text = (name: string) => String(data.get(name) ?? "");
+  function number(name: string) {
+    const parsed = parseNumber(text(name));
+    if (Number.isNaN(parsed))
+      throw new ApiError(0, { code: "invalid", fields: { [name]: "Enter a number." } });
+    return parsed;
+  }
+  return Object.assign(text, { number });
+}
+
 interface FormProps {
-  /** `value(name)` is a field's text. It is "" for an empty field or an unticked box. */
-  onSubmit: (value: (name: string) => string, form: HTMLFormElement) => void;
+  onSubmit: (value: Values, form: HTMLFormElement) => void;
   /** A mutation's error. Its message shows above the fields, and each problem under its field. */
   error?: unknown;
   /** The feature whose wording of a shared error code to prefer. */
@@ -15,9 +43,11 @@ interface FormProps {
   children: ReactNode;
 }
 
-export function Form({ onSubmit, error, feature, children }: FormProps) {
+export function Form({ onSubmit, error: refusal, feature, children }: FormProps) {
   const ref = useRef<HTMLFormElement>(null);
   const justSent = useRef<string>(undefined);
+  const [misread, setMisread] = useState<ApiError>();
+  const error = misread ?? refusal;
 
   useEffect(() => {
     if (error) ref.current?.querySelector<HTMLElement>("[aria-invalid]")?.focus();
@@ -33,7 +63,13 @@ export function Form({ onSubmit, error, feature, children }: FormProps) {
         const data = new FormData(event.currentTarget);
         const values = JSON.stringify([...data]);
         if (values === justSent.current) return;
-        onSubmit((name) => String(data.get(name) ?? ""), event.currentTarget);
+        try {
+          onSubmit(valuesOf(data), event.currentTarget);
+          setMisread(undefined);
+        } catch (problem) {
+          if (!(problem instanceof ApiError)) throw problem;
+          setMisread(problem);
+        }
         // A mutation makes its button busy on a timer. This timer is set after that one, and covers the gap.
         justSent.current = values;
         setTimeout(() => {
@@ -98,8 +134,18 @@ export function TextField({ label, name, hint, error, ...rest }: Props<"input">)
   return <Field {...{ label, name, hint, error }}>{(wiring) => <input {...wiring} {...rest} />}</Field>;
 }
 
+/** Until it is edited, it follows a `defaultValue` that changes, such as `useToday()`. */
 export function DateField(props: Omit<Props<"input">, "type">) {
-  return <TextField type="date" {...props} />;
+  const input = useRef<HTMLInputElement>(null);
+  const offered = useRef(props.defaultValue);
+  useImperativeHandle(props.ref, () => input.current as HTMLInputElement);
+  useEffect(() => {
+    if (input.current && input.current.value === offered.current) {
+      input.current.value = String(props.defaultValue ?? "");
+    }
+    offered.current = props.defaultValue;
+  }, [props.defaultValue]);
+  return <TextField type="date" {...props} ref={input} />;
 }
 
 export function TextAreaField({ label, name, hint, error, ...rest }: Props<"textarea">) {
