@@ -35,7 +35,7 @@ from hora.flow.person import Person
 from hora.flow.plan import plan
 from hora.flow.run import Event, Run, Session
 from hora.flow.settings import Settings, load_settings
-from hora.flow.setup import setup
+from hora.flow.setup import add_layers, setup
 from hora.flow.standing import SWEEP, Standing, open_version
 from hora.flow.trunks import fetch_trunks, follow_trunks, is_protected
 from hora.flow.waiving import mark_waived
@@ -85,6 +85,7 @@ async def _go_on(run: Run, desk: Desk, phases: Collection[Phase]) -> None:
     for failure in fetch_trunks(run, required=False) if is_protected(run) else ():
         run.tell(Event("note", failure))
     follow_trunks(run)
+    add_layers(run)
     take_turns(run)
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return

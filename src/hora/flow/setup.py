@@ -122,7 +122,6 @@ async def setup(run: Run) -> None:
         if not run.repos[repository.name].exists and not _fetch(run, repository):
             _create(run, repository)
         _open_release(run, repository)
-    add_layers(run)
     if new := [each for each in run.spec.repositories if not run.store.read(f"tree/{each.name}.md")]:
         await _prove_baseline(run, new)
     # Going by the commit, and not by `new`, finishes a setup that was cut short.
