@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from hora.agents.reports import Report
 from hora.base.files import read_text, write_text
 from hora.base.text import digest
-from hora.flow.checkpoints import AMEND, SIDES, Stage
+from hora.flow.checkpoints import AMEND, MERGE, RULING, SIDES, Stage
 from hora.flow.desk import Brief, Work
 from hora.flow.lane import Lane
 from hora.flow.measuring import screenshots, stage_job
@@ -25,9 +25,15 @@ from hora.records.claims import prose_contracts
 from hora.records.page import Entry
 from hora.repos.bench import Bench
 from hora.stack.handbook import FOLDER
+from hora.stack.offers import unused_skills
 
 R = TypeVar("R", bound=Report)
 _UNBINDING = ("feature", "document", "plan", "version-criteria", "assets")
+# These stages at most look something up in the contract or the design, so they get it as a file.
+_BESIDE = {
+    "contract": ("assign", "routes", "components", "environment", "merge"),
+    "design": ("routes", "client", "amend", "merge"),
+}
 
 
 def design_name(lane: Lane, step: Step) -> str:
@@ -160,6 +166,9 @@ async def commission(
     writes = stage.role in ("implementer", "test-writer")
     job = await stage_job(lane, step, stage, commits) if writes and stage.gates and run.session.agent.live else None
     skills = run.skills.get(stage.name, [])
+    if repository and stage in (AMEND, RULING, MERGE):  # Theirs were chosen for every repository at once.
+        others = unused_skills(run.store.root, [r.origin for r in run.spec.repositories if r.name == repository])
+        skills = [skill for skill in skills if skill[0] not in others]
 
     def write(bench: Bench) -> tuple[str, str]:
         if job:
@@ -189,6 +198,9 @@ async def commission(
         fragment = (
             run.contracts.latest(feature.id) if feature.operations and stage.name not in ("confirm", "walk") else None
         )
+        design = run.store.read(design_name(lane, step)) if step.checkpoint.side == "frontend" else ""
+        if design and stage.name in _BESIDE["design"]:
+            write_text(bench.path / "design.md", design)
         values = {
             "stage": stage,
             "earlier": standing.released.get(feature.id) if step.number > 2 else None,
@@ -204,7 +216,8 @@ async def commission(
             "subject": standing.subject(step),
             "depends": [standing.features[each] for each in feature.depends],
             "fragment": json.dumps(fragment, separators=(",", ":"), ensure_ascii=False) if fragment else "",
-            "design": run.store.read(design_name(lane, step)) if step.checkpoint.side == "frontend" else "",
+            "design": design,
+            "beside": [part for part, stages in _BESIDE.items() if stage.name in stages],
             "answers": [
                 q
                 for q in standing.questions.all()
