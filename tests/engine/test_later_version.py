@@ -3,8 +3,17 @@
 import subprocess
 
 import pytest
+from engine.test_adoption import library
+from fixture import adopted
 from fixture.agent import need
+from fixture.hotfixing import FIX, admitting, hotfix
 from fixture.project import RELEASE
+from fixture.specs import feature
+
+from hora.base.errors import NeedsPerson
+from hora.flow.hotfix import command
+from hora.flow.release import release
+from hora.records.store import Store
 
 UNIT, ACCEPTANCE = "tests/unit/baseline.py", "tests/acceptance/notes.py"
 EDIT = ("def test_an_unknown", "# Brought up to date.\ndef test_an_unknown")
@@ -64,3 +73,34 @@ def test_a_worker_who_amends_a_test_can_run_it(at):
     project.run("notes/5")
     assert "FAIL" in said[0] and "test_an_unknown_address_is_not_found" in said[0]
     assert "mend it yourself" not in project.order("notes/05-modules-1").standing
+
+
+@pytest.mark.full
+def test_a_hotfix_of_a_later_version_has_no_such_shortcut(at):
+    release(Store((project := at("done")).root))
+    project.write({"specs/1.1.0/spec.md": feature("tags", depends="notes") + "\n"})
+    project.approve()
+    project.run()
+    release(Store(project.root))
+    project.on("hotfix-1/01-admit-1", idle=True, report=need("decision", "Tabs too?"))
+    project.on("hotfix-1/03@backend-fix-1", idle=True, write=FIX | {UNIT: EDIT})
+    project.on("hotfix-1/03@backend-fix-2", idle=True)
+    with pytest.raises(NeedsPerson):
+        hotfix(project)
+    command.answer(project.root, "Only spaces", "A person", "typed")
+    project.agent.orders.clear()
+    project.on("hotfix-1/01-admit-1", idle=True, report=admitting())
+    hotfix(project, "")
+    assert 'asked "Tabs too?" and answered: Only spaces' in project.order("hotfix-1/01-admit-1").task
+    assert f"{UNIT} was undone: it is frozen, or" in project.order("hotfix-1/03@backend-fix-2").task
+
+
+@pytest.mark.full
+def test_nor_has_adopted_code(tmp_path):
+    project = library(tmp_path, adopted.feature("shout", "words"))
+    project.run()
+    release(Store(project.root))
+    project.write({"specs/1.1.0/spec.md": adopted.feature("whisper", "words")})
+    project.approve()
+    project.agent.extra = {"05-modules-1": {"tests/old.py": ""}}
+    assert "tests/old.py was undone: it is frozen, or" in project.refusal("whisper/5")

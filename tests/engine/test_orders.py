@@ -1,12 +1,16 @@
 """What an order says, and to whom."""
 
+from dataclasses import replace
+
 import pytest
 from fixture.agent import finding
 from fixture.honest import write
 from fixture.project import RELEASE
 from fixture.specs import feature
 
+from hora.flow.prompting import render
 from hora.report.page import write_report
+from hora.stack.handbook import load_handbook
 
 
 def debt(what, owed_by, **more):
@@ -65,7 +69,19 @@ def test_a_test_writer_hears_of_the_real_operations_only_once_they_are_built(at)
     assert hears == {"test-writer": True, "implementer": True, "reviewer": False}
 
 
+@pytest.mark.full
 def test_a_walk_names_the_screens_of_the_feature_and_its_dependencies(at):
     project = at("new", "app")
     project.run("tags/2")
     assert "The screens are called: List of notes." in project.order("tags/02-walk-1").task
+
+
+@pytest.mark.parametrize("name", ["plain", "static"])
+@pytest.mark.parametrize("lacking", [True, False])
+def test_only_an_adopted_frontend_hears_what_stands_in_for_a_stub_and_browser_tests(at, name, lacking):
+    origin = load_handbook(at("new").root).origins[name]
+    commands = {key: text for key, text in origin.commands.items() if key != "live_test" or not lacking}
+    values = dict.fromkeys(("writes", "mends", "plain", "twins", "skills", "guides", "shared"), ())
+    origin = replace(origin, commands=commands, source="adopted:app")
+    told = render("standing", **values, role="test-writer", origin=origin, stubless=lacking, handbook="Ours.")
+    assert ("has no browser tests" in told) == ("has no stub" in told) == (lacking and name == "static")

@@ -68,14 +68,12 @@ def give_feedback(store: Store, typed: str, text: str, about: str, relayed: bool
 
 
 def _offer_revision(store: Store) -> None:
+    from hora.agents.choice import CLIENTS
     from hora.cli.running import run
     from hora.flow.settings import load_settings
 
-    if load_settings(store.root).agent == "claude" and prompt("Have it written into the spec now? [Y/n] ") in (
-        "",
-        "y",
-        "Y",
-    ):
+    question = "Have it written into the spec now? [Y/n] "
+    if load_settings(store.root).agent in CLIENTS and prompt(question) in ("", "y", "Y"):
         run(store.root, ["spec"], unattended=False)
 
 

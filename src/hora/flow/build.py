@@ -145,9 +145,7 @@ class Builder:
         for name in dict.fromkeys(name or source.feature for name, _ in back.targets):
             numbers = (number for other, number in back.targets if (other or source.feature) == name)
             targets = [step for number in numbers for step in steps_at(self.standing, name, number, back.repository)]
-            cleared = send_back(
-                self.run, self.desk, list(dict.fromkeys(targets)), str(back), source=source.key, quiet=back.quiet
-            )
+            cleared = send_back(self.run, list(dict.fromkeys(targets)), str(back), source=source.key, quiet=back.quiet)
             self.accepted -= {step.feature for step in cleared}
             self.order += [] if name in self.order else [name]
             self._stop(cleared, source)

@@ -89,7 +89,7 @@ async def _go_on(run: Run, desk: Desk, phases: Collection[Phase]) -> None:
     take_turns(run)
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return
-    call_in_debts(run, desk)
+    call_in_debts(run)
     await match_for_building(run, desk)
     unplanned = await plan(run, desk, building="build" in phases and run.settings.lanes > 1)
     features = [feature.id for feature in run.spec.features] if "build" in phases else []

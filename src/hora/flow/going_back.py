@@ -11,7 +11,6 @@ from hora.flow.variants import SERVER_ONLY
 from hora.records.task import Line
 
 if TYPE_CHECKING:
-    from hora.flow.desk import Desk
     from hora.flow.run import Run
 
 
@@ -37,9 +36,7 @@ def steps_at(standing: Standing, feature: str, number: int, repository: str = ""
     return [step for step in same if step.repository == repository] or same
 
 
-def send_back(
-    run: "Run", desk: "Desk", targets: Sequence[Step], reason: str, *, source: str, quiet: bool = False
-) -> list[Step]:
+def send_back(run: "Run", targets: Sequence[Step], reason: str, *, source: str, quiet: bool = False) -> list[Step]:
     from hora.flow.run import Event  # It brings in the whole engine, which a person's commands do not need.
 
     def tell(cleared: list[Step], text: str) -> None:

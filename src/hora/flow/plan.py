@@ -49,18 +49,16 @@ def _write_glossary(standing: Standing) -> None:
     standing.store.write("glossary.md", known + "".join(line for line in lines if line not in known))
 
 
-def reconcile(run: Run, desk: Desk, feature: str) -> None:
+def reconcile(run: Run, feature: str) -> None:
     """Reopens what a changed spec has overtaken, or a person has unticked."""
     standing = run.standing
     if outdated := standing.outdated(feature):
-        send_back(
-            run, desk, outdated, "The spec has changed. Bring this checkpoint's work in line with it.", source="spec"
-        )
+        send_back(run, outdated, "The spec has changed. Bring this checkpoint's work in line with it.", source="spec")
     if unticked := standing.unticked(feature):
-        send_back(run, desk, unticked, "A person unticked it.", source="spec", quiet=True)
+        send_back(run, unticked, "A person unticked it.", source="spec", quiet=True)
     landed = unpack_commits(standing.task(feature).tick("18")["commits"])
     if feature == SWEEP and landed and any(not tip.startswith(landed.get(n, "?")) for n, tip in run.tips().items()):
-        send_back(run, desk, standing.steps(SWEEP)[-1:], f"{run.release} has moved.", source="spec", quiet=True)
+        send_back(run, standing.steps(SWEEP)[-1:], f"{run.release} has moved.", source="spec", quiet=True)
 
 
 def planning(feature: str) -> Step:
@@ -115,7 +113,7 @@ async def plan(run: Run, desk: Desk, *, building: bool = False) -> set[str]:
         standing.task(name).save()
     _write_glossary(standing)
     pass_on_debts(standing)
-    open_withdrawal(run, desk)
+    open_withdrawal(run)
     left = {name for name in features if building and not _begun(standing, name)}
     parked, jobs = standing.parked(), dict[str, asyncio.Task[None]]()
 
@@ -127,7 +125,7 @@ async def plan(run: Run, desk: Desk, *, building: bool = False) -> set[str]:
         with suppress(Parked):
             if name not in parked and name not in left:
                 await plan_feature(Lane(run, desk, name))
-        reconcile(run, desk, name)
+        reconcile(run, name)
 
     jobs |= {name: asyncio.create_task(after_dependencies(name)) for name in features}
     for outcome in await asyncio.gather(*jobs.values(), return_exceptions=True):

@@ -1,6 +1,5 @@
 """Taking built features out again. It is one task for them all, and it lands before any other feature is built."""
 
-from hora.flow.desk import Desk
 from hora.flow.going_back import send_back
 from hora.flow.run import Run
 from hora.flow.standing import SWEEP, WITHDRAWAL, Standing
@@ -18,14 +17,14 @@ def pass_on_debts(standing: Standing) -> None:
             task.save()
 
 
-def open_withdrawal(run: Run, desk: Desk) -> None:
+def open_withdrawal(run: Run) -> None:
     """Voids each newly withdrawn feature's evidence and contract, so that reviving it builds it again."""
     standing = run.standing
     tasks = [standing.task(feature.id) for feature in standing.to_remove]
     if not (new := [task for task in tasks if [entry["stage"] for entry in task.history()][-1:] != ["withdrawal"]]):
         return
     names = ", ".join(f"#{task.feature}" for task in new)
-    send_back(run, desk, standing.steps(WITHDRAWAL)[:-1], f"Withdrawn: {names}.", source="spec")
+    send_back(run, standing.steps(WITHDRAWAL)[:-1], f"Withdrawn: {names}.", source="spec")
     for task in new:
         run.contracts.save_draft(task.feature, join([]))
         run.contracts.land(task.feature)

@@ -28,8 +28,8 @@ from hora.report.sources import Sources, label
 from hora.report.words import prose
 
 _ALIKE = {
-    r"(#\S+|The sweep) is not accepted: ": "Not accepted yet",
-    r"(#\S+|The sweep) has ticks that are only claimed": "Only claimed, with no evidence",
+    r"(#\S+|The \w+) is not accepted: ": "Not accepted yet",
+    r"(#\S+|The \w+) has ticks that are only claimed": "Only claimed, with no evidence",
     r"The spec of \S+ is not the approved text: (.*)\. Restore": "Sections of the spec that nobody has approved",
     r"(Q\d+) is open: ": "Questions that are open",
 }
@@ -154,7 +154,7 @@ def _in_short(gaps: list[Gap]) -> list[str]:
     for gap in sorted(gaps, key=lambda gap: not gap.id):
         matches = ((said, found) for pattern, said in _ALIKE.items() if (found := re.match(pattern, gap.text)))
         if same := next(matches, None):
-            alike.setdefault(same[0], []).append(same[1][1].replace("The sweep", "the sweep"))
+            alike.setdefault(same[0], []).append(re.sub(r"^The (?=sweep$|withdrawal$)", "the ", same[1][1]))
         else:
             lines.append(prose(gap.text, 260))
     for said, names in alike.items():

@@ -3,7 +3,6 @@
 import shutil
 
 from hora.base.text import called
-from hora.flow.desk import Desk
 from hora.flow.going_back import lay_out, send_back
 from hora.flow.hotfix.released import hold_gains
 from hora.flow.measuring import screenshots
@@ -20,7 +19,7 @@ def _debtor(standing: Standing, debt: Entry) -> str:
     return debt["feature"] if debt["feature"] in standing.features else SWEEP
 
 
-def _call_in(run: Run, desk: Desk, hotfix: Hotfix, debt: Entry) -> None:
+def _call_in(run: Run, hotfix: Hotfix, debt: Entry) -> None:
     standing, feature = run.standing, _debtor(run.standing, debt)
     task = standing.task(feature)
     if any(finding["id"] == debt["id"] for finding in task.findings()):
@@ -31,7 +30,7 @@ def _call_in(run: Run, desk: Desk, hotfix: Hotfix, debt: Entry) -> None:
     task.add_finding(debt.text, True, debt["id"], due="18", debt=hotfix.feature)
     if standing.accepted(feature) or task.tick("18").checked:
         reason = f"#{hotfix.feature} has changed it."
-        send_back(run, desk, standing.steps(feature)[-1:], reason, source="spec", quiet=True)
+        send_back(run, standing.steps(feature)[-1:], reason, source="spec", quiet=True)
     task.save()
 
 
@@ -43,13 +42,13 @@ def freeze_tests(store: Store) -> None:
         hotfix.save()
 
 
-def call_in_debts(run: Run, desk: Desk) -> None:
+def call_in_debts(run: Run) -> None:
     """The release branches must have caught up with the trunks."""
     freeze_tests(run.store)
     for hotfix in hotfixes(run.store, "landed"):
         for debt in hotfix.debts():
             if debt["id"] not in in_force(run.store):
-                _call_in(run, desk, hotfix, debt)
+                _call_in(run, hotfix, debt)
 
 
 def close_debts(run: Run) -> None:
