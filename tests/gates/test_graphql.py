@@ -13,7 +13,7 @@ from hora.gates.api.drafts import draft_problems
 from hora.gates.api.endpoint import Answer
 from hora.gates.runner import Job, run_job
 from hora.gates.verdict import Promise, Scope
-from hora.spec.model import Feature, Operation
+from hora.spec.model import Feature, Operation, Screen
 from hora.stack.handbook import Origin
 
 NOTE = {"id": 1, "text": "Milk", "due": "2027-01-31"}
@@ -56,17 +56,26 @@ TRESPASS = {
 GATES = ("contract", "strangers", "odd_requests", "environment", "trespasses.drafted")
 
 
-def measure(bench, fault, gates, trespasses=(TRESPASS,)):
+CLIENT = """import os, httpx
+httpx.post(os.environ["HORA_API_URL"] + "/api/graphql", json={"query": QUERY, "variables": {}}, trust_env=False)
+open(os.environ["HORA_OUT"], "w").write("<testsuite><testcase name='it calls'/></testsuite>")
+"""
+
+
+def backend(fault):
     server = Path(__file__).with_name("graphql_server.py")
     run = shlex.join(["env", f"FAULT={fault}", sys.executable, str(server)])
-    commands = dict.fromkeys(("install", "lint", "test", "live_test", "scan", "migrate", "seed", "stub"), "true")
-    commands |= {"serve": f"{run} serve", "export_contract": f"{run} export"}
-    origin = Origin("backend", "", commands, {}, "", graphql="/api/graphql", manifests={"roles": "roles.json"})
+    commands = dict.fromkeys(("install", "lint", "test", "live_test", "scan", "migrate", "seed"), "true")
+    commands |= {"serve": f"{run} serve", "export_contract": f"{run} export", "stub": f"{run} serve"}
+    return Origin("backend", "", commands, {}, "", graphql="/api/graphql", manifests={"roles": "roles.json"})
+
+
+def measure(bench, fault, gates, trespasses=(TRESPASS,)):
     users = [{"input": {"name": "one"}}, {"input": {"name": "two"}}]
     roles = {"sign_in": "signIn", "roles": {"writer": users}, "token": {"field": "token", "header": "X-Token"}}
     (bench / "backend").mkdir()
     (bench / "backend/roles.json").write_text(json.dumps(roles))
-    scope = Scope({"backend": origin}, join([SESSION, NOTES]), Promise(FEATURE, {}, NOTES, trespasses))
+    scope = Scope({"backend": backend(fault)}, join([SESSION, NOTES]), Promise(FEATURE, {}, NOTES, trespasses))
     return run_job(Job(scope, bench, tuple((gate, "backend") for gate in gates), ""))
 
 
@@ -135,6 +144,19 @@ def test_a_faulty_draft_is_refused(old, new, said):
     assert draft_problems(FEATURE, NOTES, {"session": SESSION}, True) == []
     draft = json.loads(json.dumps(NOTES).replace(old, new))
     assert said in "\n".join(draft_problems(FEATURE, draft, {"session": SESSION}, True))
+
+
+@pytest.mark.parametrize(("field", "said"), [("token", ""), ("tokn", "No test called signIn on the stub")])
+def test_a_client_whose_request_graphql_refuses_has_not_called_the_operation(tmp_path, field, said):
+    script = CLIENT.replace("QUERY", repr(f'mutation {{ signIn(input: {{name: "one"}}) {{ {field} }} }}'))
+    commands = backend("none").commands | {"test": shlex.join([sys.executable, "-c", script])}
+    origins = {"backend": backend("none"), "frontend": Origin("frontend", "", commands, {}, "")}
+    for name in origins:
+        (tmp_path / name).mkdir()
+    feature = Feature("session", "", "", screens=(Screen("Sign in", ("signIn",), ("frontend",)),))
+    scope = Scope(origins, SESSION, Promise(feature, {}, SESSION))
+    [verdict] = run_job(Job(scope, tmp_path, (("client", "frontend"),), ""))
+    assert verdict.fault.partition(" through")[0] == said
 
 
 def test_a_draft_must_be_in_the_backends_format():
