@@ -43,7 +43,7 @@ def contract(hearing: Hearing[reports.Contract]) -> str:
     others = {f.id: found for f in run.spec.features if f.id != feature.id and (found := run.contracts.latest(f.id))}
     served_at = run.origins[run.standing.backend].graphql
     fragment = hearing.report.contract | ({"path": served_at} if served_at else {})
-    _reject(draft_problems(feature, fragment, others, bool(served_at)))
+    _reject(draft_problems(feature, fragment, others, bool(served_at), run.contracts.landed(feature.id)))
     run.contracts.save_draft(feature.id, fragment)
     return f"the contract covers the spec's {count(len(feature.operations), 'operation')}, and no others"
 

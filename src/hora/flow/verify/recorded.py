@@ -66,7 +66,7 @@ def _contracts(product: Product, quick: bool) -> Iterator[Gap]:
     graphql = any(origin.graphql for origin in product.origins.values())
     for feature in (f for f in product.spec.features if f.operations and product.standing.accepted(f.id)):
         own, others = landed.get(feature.id, {}), {name: each for name, each in landed.items() if name != feature.id}
-        for problem in mismatches(feature, own) if quick else draft_problems(feature, own, others, graphql):
+        for problem in mismatches(feature, own) if quick else draft_problems(feature, own, others, graphql, own):
             yield Gap(f"The recorded contract of #{feature.id} does not fit the spec: {problem}")
 
 
