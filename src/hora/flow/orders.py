@@ -18,7 +18,8 @@ from hora.flow.measuring import screenshots, stage_job
 from hora.flow.prompting import render
 from hora.flow.run import Event
 from hora.flow.standing import SWEEP, Step
-from hora.gates.api.documents import join
+from hora.gates.api.documents import join, named
+from hora.gates.api.drafts import widened
 from hora.gates.runner import Check
 from hora.gates.verdict import Scope
 from hora.records.claims import prose_contracts
@@ -89,6 +90,17 @@ def _plain_files(lane: Lane, step: Step) -> dict[str, str]:
     }
 
 
+def _widened(lane: Lane) -> dict[str, str]:
+    """Other features' operations, which gain the fields that this one adds to a shared type."""
+    contracts, own = lane.run.contracts, lane.feature.id
+    if not (contracts.landed(own) and (draft := contracts.draft(own))):
+        return {}
+    others = [feature for feature in lane.run.spec.features if feature.id != own]
+    changed = [was for feature in others for was, _ in widened(draft, contracts.landed(feature.id) or {})]
+    gaining = (operation for feature in others for operation in feature.operations if named(changed, operation.name))
+    return {o.name: f"With the fields that #{own} adds to its types, safe to show to: {o.caller}" for o in gaining}
+
+
 def review_items(lane: Lane, step: Step, stage: Stage) -> dict[str, str]:
     """What a reviewer must judge, one by one."""
     feature, everywhere = lane.feature, list(lane.run.repos)
@@ -106,7 +118,7 @@ def review_items(lane: Lane, step: Step, stage: Stage) -> dict[str, str]:
             return {key: text for key, text in use_cases.items() if key in here} | earlier
         case "audit":
             served = {} if step.repository in lane.run.standing.plain else operations
-            return served | _plain_files(lane, step) | earlier
+            return served | (_widened(lane) if served else {}) | _plain_files(lane, step) | earlier
         case "accept":
             return criteria | use_cases | earlier | _suppressions(lane, everywhere)
         case "sweep":
