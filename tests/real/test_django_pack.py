@@ -59,7 +59,7 @@ def backend(project, tmp_path_factory):
     checkout = processes.Checkout("backend", path, origin)
     processes.run(checkout, "install", {})
     with pytest.raises(processes.CommandFailed, match=r"(?s)disagree.*Create model Loan"):
-        processes.run(checkout, "migrate", {})
+        processes.run(checkout, "migrate", {"HORA_DATA": str(tmp_path_factory.mktemp("data"))})
     subprocess.run([".venv/bin/python", "manage.py", "makemigrations", "--no-input"], cwd=path, check=True)
     processes.run(checkout, "regenerate", {})
     return checkout
