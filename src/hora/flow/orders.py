@@ -126,7 +126,7 @@ def review_items(lane: Lane, step: Step, stage: Stage) -> dict[str, str]:
     return {}
 
 
-def _furnish(lane: Lane, step: Step, stage: Stage, bench: Bench, commits: Mapping[str, str]) -> dict[str, Any]:
+def _furnish(lane: Lane, stage: Stage, bench: Bench, commits: Mapping[str, str]) -> dict[str, Any]:
     """Puts what grows with the project into files beside the repositories, so that the order does not."""
     run, features = lane.run, [*lane.run.standing.ancestors(lane.feature.id), lane.feature]
     write_text(bench.path / "spec.md", run.spec.text)
@@ -247,7 +247,7 @@ async def commission(
             "failure": "",
             "sent_back": "",
         }
-        return first, render("task", **common | values | _furnish(lane, step, stage, bench, commits) | extra)
+        return first, render("task", **common | values | _furnish(lane, stage, bench, commits) | extra)
 
     title = f"#{feature.id} {step.title}: {stage.name}"
     run.tell(Event("working", f"{stage.role}: {stage.name}", feature.id, step.title))
