@@ -81,9 +81,22 @@ def refusal(code, *path, data=None):
             [("note", 200)],
         ),
         ("{ ready }", {"data": {"ready": True}}, []),
+        ("{ ready }", refusal("not_found", "ready"), []),
         ("{ everything }", {"errors": [{"message": "No such field"}]}, []),
     ],
-    ids=["two", "one refused", "first named", "last named", "batch", "skipped", "aliases", "in part", "ready", "typo"],
+    ids=[
+        "two",
+        "one refused",
+        "first named",
+        "last named",
+        "batch",
+        "skipped",
+        "aliases",
+        "part",
+        "ready",
+        "unready",
+        "typo",
+    ],
 )
 def test_each_root_field_that_ran_is_credited(sent, answer, calls):
     assert asked(sent, answer) == (calls, "")

@@ -65,7 +65,7 @@ def undeclared(name: str, status: int, body: Any) -> str:
     data = body.get("data") if isinstance(body, dict) else None
     if not name:
         return "A GraphQL request was answered, but could not be read. Send its `query` in JSON." if data else ""
-    if name.startswith("__") or data == {READY: True}:
+    if name.startswith("__") or (name == READY and data in (None, {READY: True})):
         return ""
     ran = data or any(error.get("path") for error in _errors(body))
     return f"{name} answered, but is not in the contract" if ran else ""
