@@ -1,7 +1,9 @@
 """A boilerplate's layers: a repository gets those that its spec needs, when it needs them."""
 
 import json
+import os
 import shutil
+from unittest import mock
 
 import pytest
 from fixture.honest import write
@@ -10,7 +12,8 @@ from fixture.specs import feature, spec
 
 from hora.base.errors import HoraError
 from hora.flow import setup
-from hora.stack import packs
+from hora.flow.preview import previewing
+from hora.stack import packs, processes
 
 LAYERS = '[layers]\nalways = ["../shared"]\njobs = ["jobs"]\ngraphql = ["graphql"]\n'
 
@@ -51,6 +54,19 @@ def test_a_layer_comes_once_the_spec_needs_it_and_keeps_what_is_there(project):
     assert json.loads((folder / "needs.json").read_text()) == {"packages": {"web": 1, "queue": 2}}
     project.run(phases=["setup"])
     assert project.backend.tip(RELEASE) == tip
+
+
+@pytest.mark.parametrize("job", [False, True])
+def test_a_preview_starts_a_worker_only_for_a_job(project, monkeypatch, job):
+    project.write({SPEC: spec(feature("notes", job=job))})
+    project.approve()
+    project.run(phases=["setup"])
+    monkeypatch.setattr(os, "environ", dict(os.environ))  # A preview clears it.
+    with (
+        mock.patch.object(processes, "background", wraps=processes.background) as started,
+        previewing(project.standing.store, processes.free_port()),
+    ):
+        assert ("worker" in [call.args[1] for call in started.call_args_list]) == job
 
 
 def test_a_repository_with_a_queue_from_before_layers_is_left_alone(project):

@@ -130,7 +130,8 @@ async def _commands(root: Path, origin: Origin, package: str) -> AsyncIterator[P
 
 def _variants(pack: Pack, origin: Origin) -> list[tuple[Need, ...]]:
     """Each set of the pack's optional layers that some spec would get."""
-    backends = [origin] if origin.kind == "backend" else [replace(origin, graphql=at) for at in ("", "/")]
+    any_backend = [replace(origin, graphql=""), replace(origin, graphql="/"), None]
+    backends = [origin] if origin.kind == "backend" else any_backend
     specs = (needs_of(backend, jobs=jobs) for backend in backends for jobs in (False, True))
     return list(dict.fromkeys(tuple(need for need in pack.layers if need in needs) for needs in specs))
 
