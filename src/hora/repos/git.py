@@ -178,7 +178,7 @@ class Repo:
     def added_lines(self, old: str, new: str, paths: Sequence[str], *options: str) -> Iterator[tuple[str, str]]:
         """Each with its file. They get a mark of their own, so that none can pass for a file's header."""
         path = ""
-        for line in self.diff(old, new, paths, "-U0", "--output-indicator-new=>", *options).split("\n"):
+        for line in self.diff(old, new, paths, "-U0", "--text", "--output-indicator-new=>", *options).split("\n"):
             if line.startswith("+++ "):
                 path = line[4:].rstrip("\t").strip('"').removeprefix("b/")
             elif line.startswith(">"):
