@@ -37,6 +37,8 @@ def _inspect(page: Page, origin: Origin) -> Iterator[str]:
 
 def screens(site: Site, frontend: Checkout) -> str:
     origin, listed = frontend.origin, own_screens(site, frontend)
+    if not listed:
+        return ""
     refuse(f"{s.name} lists no `{state}` state." for s in listed for state in origin.states if state not in s.states)
     axe, problems = files("axe_playwright_python").joinpath("axe.min.js").read_text(encoding="utf-8"), []
     with visitor(site, frontend) as browser:
