@@ -51,6 +51,7 @@ def test_a_screen_goes_back_to_the_frontend(at):
     assert project.open() == [15, 16, 17, 18]
     project.run()
     assert "jumps" in project.order("notes/15-ui-2").task
+    assert [key for key in project.keys if key.startswith("notes/")] == ["notes/15-ui-2", "notes/18-accept-2"]
     assert project.accepted() == ["notes", "tags", "_sweep"]
 
 

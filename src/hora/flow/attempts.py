@@ -206,5 +206,5 @@ def require_audited(lane: Lane, step: Step) -> None:
     if step.number != 17 or not step.repository or not lane.head(step.repository):
         return
     audited = "none" if lane.task.tick("8")["n/a"] else lane.task.tick("8")["code"]
-    if audited and audited != lane.code_digest(step.repository):
+    if audited and lane.code_digest(step.repository) not in (audited, "none"):  # What was audited may have landed.
         raise SendBack(8, "The backend's code has changed since its audit.", quiet=True)
