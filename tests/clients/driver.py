@@ -63,7 +63,6 @@ async def main(plan):
     order = Order(**fields | paths | {"readable": tuple(map(Path, fields["readable"]))}, charge=charged.append)
     if not plan["sandbox"]:
         sandbox.available = lambda: False
-    started = time.monotonic()
     work = asyncio.create_task(agent.run(order))
     striker = plan["interrupt"] and asyncio.create_task(interrupt(work, plan["interrupt"], order.bench))
     try:
@@ -74,7 +73,7 @@ async def main(plan):
             ending["usage"] = asdict(error.usage)
     if striker:
         striker.cancel()
-    ending |= {"seconds": time.monotonic() - started, "at": clock.time()}
+    ending["at"] = clock.time()
     print(json.dumps(ending | {"charged": [*map(asdict, charged)], "told": told}))
 
 

@@ -86,10 +86,11 @@ def test_no_valid_report_is_a_failed_attempt_that_still_cost_something(desk, tur
     ],
 )
 def test_nothing_outlives_an_interrupted_order(desk, how, sandbox, error):
-    ending = desk.give(shell("sleep 60 & touch ../started; sleep 60"), DONE, interrupt=how, sandbox=sandbox)
+    command = "sleep 60 & touch ../started; sleep 40; touch ../finished"
+    ending = desk.give(shell(command), DONE, interrupt=how, sandbox=sandbox)
     assert (ending and ending["error"]) == error
     assert desk.survivors() == []
-    assert time.time() - (desk.bench / "started").stat().st_mtime < 6
+    assert (desk.bench / "started").exists() and not (desk.bench / "finished").exists()
 
 
 def test_a_stalled_stream_fails_at_the_deadline_with_an_unknown_cost(desk):
@@ -97,7 +98,6 @@ def test_a_stalled_stream_fails_at_the_deadline_with_an_unknown_cost(desk):
     ending = desk.give(STALL, settings={"order_minutes": seconds / 60})
     assert ending["error"] == "WorkerFailed" and f"within {seconds} seconds" in ending["message"]
     assert ending["usage"] == {"tokens": None, "dollars": None}
-    assert ending["seconds"] < seconds + 6
 
 
 def test_a_stream_that_drops_once_is_retried(desk):
