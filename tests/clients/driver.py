@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
@@ -26,6 +27,12 @@ def descendants(pid):
             yield from descendants(child)
 
 
+def program(pid):
+    """Nothing if it has ended, as the command's `touch` may have."""
+    with suppress(FileNotFoundError):
+        return Path(f"/proc/{pid}/exe").readlink().name
+
+
 async def interrupt(work, how, bench):
     """Strikes once the worker's command has made the file `started`."""
     while not (bench / "started").exists():
@@ -37,10 +44,7 @@ async def interrupt(work, how, bench):
     elif how == "kill parent":
         os.kill(os.getpid(), signal.SIGKILL)
     else:
-        client = next(
-            pid for pid in processes if Path(f"/proc/{pid}/exe").readlink().name in ("claude", "codex", "node")
-        )
-        os.kill(client, signal.SIGKILL)
+        os.kill(next(pid for pid in processes if program(pid) in ("claude", "codex", "node")), signal.SIGKILL)
 
 
 def skip_waits():
