@@ -73,7 +73,8 @@ def _timed(root: Path) -> Iterator[tuple[str, tuple[float, float] | str]]:
         yield line, hora(*line.split())
     yield "Completing a command", completing("hora st")
     yield "Completing a feature", completing("hora why ")
-    (nothing := root.parent / "recording").mkdir()
+    nothing = root.parent / "recording"
+    (nothing / facts["version"]).mkdir(parents=True)
     idle = facts["sweep"]["accepted"] and hora("--agent=replay", f"--record={RECORDING if is_demo(root) else nothing}")
     yield "--agent replay, with nothing left to do", idle or "work is left"
 

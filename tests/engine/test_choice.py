@@ -10,6 +10,7 @@ from hora.agents import patience
 from hora.agents.choice import Choice
 from hora.agents.order import Order, Reply, ServicePaused, Usage, WorkerFailed
 from hora.agents.patience import PatientAgent
+from hora.agents.replay import Recording
 from hora.agents.written_report import obtain
 from hora.base.errors import HoraError, Paused
 
@@ -72,6 +73,11 @@ def test_an_unknown_agent_is_refused(choice, said):
 def test_a_wrong_acp_command_is_found_by_the_probe(command, said):
     [(_, problem)] = Choice("acp", acp_command=command).logins()
     assert said in problem
+
+
+def test_a_missing_recording_is_named(tmp_path):
+    with pytest.raises(HoraError, match=r"no recording at .*1\.1\.0"):
+        Choice("replay").build(Recording(tmp_path / "1.1.0"), list, print)
 
 
 def test_a_replay_needs_no_login():

@@ -39,8 +39,10 @@ class Choice:
     def build(self, recording: Recording | None, editor: Callable[[], Agent], tell: Callable[[str], None]) -> Agent:
         """`tell` hears of each wait for a usage limit."""
         if self.agent == "replay":
-            if recording is None or not recording.path.is_dir():
+            if recording is None:
                 raise HoraError("The replay agent needs a recording. Name its folder with `--record DIR`.")
+            if not recording.path.is_dir():
+                raise HoraError(f"There is no recording at {recording.path}. Check the folder that `--record` names.")
             return ReplayAgent(recording)
         clients = {name: PatientAgent(self._client(name), tell) for name in self._clients()}
         live = editor() if self.agent == "editor" else clients[self.agent]
