@@ -55,10 +55,11 @@ def test_each_kind_of_file_is_read_or_named(root):
     assert [name for name, piece in pieces.items() if piece.unreadable] == [*broken, "e.md"]
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932", "euc-jp"])
-def test_notes_read_the_same_in_each_common_encoding(root, encoding):
+def test_notes_read_the_same_in_each_common_encoding(root, encoding, newline):
     notes = "会議室を予約する。同じ時間に二つの予約は入れられない。\n管理者はすべての予約を取り消せる。\n"
-    (root / "specs/1.0.0/request/notes.txt").write_bytes(notes.encode(encoding))
+    (root / "specs/1.0.0/request/notes.txt").write_bytes(notes.replace("\n", newline).encode(encoding))
     assert notes in [piece.text for piece in read_material(Store(root), "1.0.0")]
 
 

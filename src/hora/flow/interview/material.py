@@ -80,7 +80,7 @@ def _decoded(data: bytes) -> str:
 
     if "\0" in (text := UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""):
         raise HoraError("Hora reads text, .docx, .xlsx, PDF, PNG, JPEG, GIF and WebP. Save it as one of those.")
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _converted(path: Path, suffix: str) -> str:
