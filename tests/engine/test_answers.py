@@ -7,6 +7,7 @@ from fixture.agent import need
 from fixture.project import Approver
 
 from hora.base.errors import NeedsPerson
+from hora.cli import deciding, running
 from hora.flow import build
 from hora.flow.decisions import decide
 from hora.flow.interview.waiting import unheard
@@ -70,3 +71,14 @@ def test_the_editor_is_told_only_what_leads_up_to_something_that_waits(tmp_path)
     dialogue.answers = {key: Asked(key, "?", answer="Yes") for key in ("Q1", "Q2")}
     dialogue.rounds += [Round("Q1", "Nothing to change."), Round("Q2", "One thing more.", [Asked("I2", "?")])]
     assert unheard(dialogue) == "One thing more."
+
+
+@pytest.mark.parametrize(("agent", "offered"), [("codex", True), ("acp", True), ("editor", False)])
+def test_an_answer_at_a_terminal_offers_the_edit_with_any_client(tmp_path, monkeypatch, agent, offered):
+    (tmp_path / ".hora").mkdir()
+    (tmp_path / ".hora/settings.toml").write_text(f'agent = "{agent}"')
+    runs = []
+    monkeypatch.setattr(deciding, "prompt", lambda _: "")
+    monkeypatch.setattr(running, "run", lambda _, phases, **__: runs.append(phases))
+    deciding._offer_revision(Store(tmp_path))
+    assert runs == [["spec"]] * offered

@@ -1,6 +1,7 @@
 """A later version outdates accepted tests. Each change to one still needs a ruling, but few other orders."""
 
 import subprocess
+from unittest import mock
 
 import pytest
 from engine.test_adoption import library
@@ -11,6 +12,7 @@ from fixture.project import RELEASE
 from fixture.specs import feature
 
 from hora.base.errors import NeedsPerson
+from hora.flow import orders
 from hora.flow.hotfix import command
 from hora.flow.release import release
 from hora.records.store import Store
@@ -63,7 +65,8 @@ def test_an_implementer_cannot_drop_a_test_by_moving_it_to_where_it_may_not_writ
 
 def test_a_worker_who_amends_a_test_can_run_it(at):
     def check(order):
-        said.append(subprocess.run(["sh", order.bench / "check"], capture_output=True, text=True).stdout)
+        for words in ([], ["next"]):
+            said.append(subprocess.run(["sh", order.bench / "check", *words], capture_output=True, text=True).stdout)
 
     project, said = at("notes/4"), []
     project.agent.live = True
@@ -72,7 +75,24 @@ def test_a_worker_who_amends_a_test_can_run_it(at):
     project.on("*-ruling", report={"upheld": False})
     project.run("notes/5")
     assert "FAIL" in said[0] and "test_an_unknown_address_is_not_found" in said[0]
+    assert "live test" in said[1] and "test_an_unknown_address_is_not_found" not in said[1]
     assert "mend it yourself" not in project.order("notes/05-modules-1").standing
+
+
+def test_an_amending_worker_gets_no_skill_of_another_repositorys_stack(at):
+    def chosen(report):
+        return report | {"choices": [each | {"skills": ["own", "other"]} for each in report["choices"]]}
+
+    project = at("notes/4")
+    project.write(
+        {f".claude/skills/{name}/SKILL.md": "---\ndescription: Tests.\n---\nTry." for name in ("own", "other")}
+    )
+    project.on("*/skills-*", report=chosen)
+    project.on("notes/05-modules-1", report=need("test-change"))
+    with mock.patch.object(orders, "unused_skills", lambda _, used: {"other"} if used == ["plain"] else set()):
+        project.run("notes/5")
+    given = [project.order(f"notes/05-modules-1{end}").standing for end in ("", "-amend")]
+    assert [('name="own"' in text, 'name="other"' in text) for text in given] == [(True, True), (True, False)]
 
 
 @pytest.mark.full
