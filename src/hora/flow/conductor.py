@@ -90,10 +90,10 @@ async def _go_on(run: Run, desk: Desk, phases: Collection[Phase]) -> None:
     if set(phases) == {"setup"} or any(not question.feature for question in standing.questions.open()):
         return
     call_in_debts(run)
-    await match_for_building(run, desk)
+    matched = await match_for_building(run, desk)
     unplanned = await plan(run, desk, building="build" in phases and run.settings.lanes > 1)
     features = [feature.id for feature in run.spec.features] if "build" in phases else []
-    if await match_for_building(run, desk):  # Planning may have reopened the sweep.
+    if matched or await match_for_building(run, desk):  # Planning may have reopened the sweep.
         await Builder(run, desk, [*features, *([SWEEP] if "accept" in phases else [])], unplanned).build()
     close_debts(run)
     if not desk.closed:  # Else replies are kept for the steps that it cut short.
