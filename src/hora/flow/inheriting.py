@@ -3,6 +3,7 @@
 import shutil
 
 from hora.flow.standing import Standing
+from hora.records.screens import design_record, screenshots_of
 from hora.records.task import Task
 
 
@@ -15,10 +16,10 @@ def _as_landed(task: Task) -> bool:
 def _copy_files(standing: Standing, feature: str, version: str) -> None:
     store = standing.store
     for name in standing.frontends:
-        if design := store.read(f"designs/{version}/{feature}.{name}.md"):
-            store.write(f"designs/{standing.version}/{feature}.{name}.md", design)
-    if (kept := store.cache / "screenshots" / version / feature).is_dir():
-        shutil.copytree(kept, store.cache / "screenshots" / standing.version / feature, dirs_exist_ok=True)
+        if design := store.read(design_record(version, feature, name)):
+            store.write(design_record(standing.version, feature, name), design)
+    if (kept := screenshots_of(store, version, feature)).is_dir():
+        shutil.copytree(kept, screenshots_of(store, standing.version, feature), dirs_exist_ok=True)
 
 
 def take_over(standing: Standing, feature: str) -> None:

@@ -11,9 +11,8 @@ from hora.flow.run import Product, Run
 from hora.flow.standing import SWEEP, Step
 from hora.gates.api.documents import join
 from hora.gates.api.endpoint import Document
-from hora.gates.junit import ITEM_ID
 from hora.gates.tests import still_owed
-from hora.gates.verdict import Promise, Scope
+from hora.gates.verdict import ITEM_ID, Promise, Scope
 from hora.records.landed import accepted_tests, baseline_faults, trespasses
 from hora.records.task import unpack_commits
 from hora.records.waivers import in_force

@@ -19,6 +19,7 @@ from hora.gates.api.documents import join
 from hora.gates.lab import keep_output
 from hora.gates.runner import Check
 from hora.gates.verdict import Fault, Scope, Verdict
+from hora.records.screens import screenshots_of
 from hora.repos.bench import Bench
 from hora.stack.handbook import Origin, has_stub
 
@@ -28,7 +29,7 @@ def faults_of(verdicts: Sequence[Verdict]) -> str:
 
 
 def screenshots(run: Run, feature: str) -> Path:
-    return run.store.cache / "screenshots" / run.spec.version / feature
+    return screenshots_of(run.store, run.spec.version, feature)
 
 
 def _data(run: Run, commit: str) -> Path:

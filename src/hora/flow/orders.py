@@ -24,6 +24,7 @@ from hora.gates.runner import Check
 from hora.gates.verdict import Scope
 from hora.records.claims import prose_contracts
 from hora.records.page import Entry
+from hora.records.screens import design_record
 from hora.repos.bench import Bench
 from hora.stack.handbook import FOLDER
 from hora.stack.offers import unused_skills
@@ -38,7 +39,7 @@ _BESIDE = {
 
 
 def design_name(lane: Lane, step: Step) -> str:
-    return f"designs/{lane.run.spec.version}/{lane.feature.id}.{step.repository}.md"
+    return design_record(lane.run.spec.version, lane.feature.id, step.repository)
 
 
 def due_findings(lane: Lane, step: Step) -> list[Entry]:

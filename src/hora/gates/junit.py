@@ -7,9 +7,8 @@ from typing import Literal
 from junitparser import JUnitXml, JUnitXmlError, Skipped, TestCase
 
 from hora.base.text import one_line, trimmed
-from hora.gates.verdict import Fault
+from hora.gates.verdict import ITEM_ID, Fault
 
-ITEM_ID = re.compile(r"(?:ac|uc|job)_[0-9a-f]{6}(?![0-9a-f])")
 _RETRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun")
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import tempfile
 import threading
@@ -15,7 +14,7 @@ from typing import Any, TypeVar
 from hora.base.text import trimmed
 from hora.gates.api.endpoint import Document
 from hora.gates.api.proxy import Traffic, watch
-from hora.gates.verdict import Fault, Promise, Scope, refuse
+from hora.gates.verdict import ITEM_ID, Fault, Promise, Scope, refuse
 from hora.repos.git import Repo
 from hora.stack import databases, processes
 from hora.stack.databases import Named
@@ -170,7 +169,7 @@ class Site:
         """A feature that was reopened promises nothing meanwhile, but the tests that it landed with must still pass."""
         tests = (name for names in self.scope.accepted_tests.values() for name in names)
         promised = any(promise.feature.jobs for promise in (*self.scope.landed, *self.promises))
-        return promised or any(re.search("job_[0-9a-f]{6}", name) for name in tests)
+        return promised or any(item.startswith("job_") for name in tests for item in ITEM_ID.findall(name))
 
     @contextmanager
     def live(self, *, worker: bool = True) -> Iterator[Api]:

@@ -2,10 +2,9 @@
 
 from hora.base.text import count
 from hora.gates.baseline import beside, sift
-from hora.gates.junit import ITEM_ID
 from hora.gates.site import Site
 from hora.gates.suites import Suite, results
-from hora.gates.verdict import refuse
+from hora.gates.verdict import ITEM_ID, refuse
 from hora.stack.processes import Checkout
 
 

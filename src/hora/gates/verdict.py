@@ -1,5 +1,6 @@
 """What gates are asked to hold true, and what they answer."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any
 from hora.gates.api.endpoint import Document
 from hora.spec.model import Feature, Item
 from hora.stack.handbook import Origin
+
+ITEM_ID = re.compile(r"(?:ac|uc|job)_[0-9a-f]{6}(?![0-9a-f])")
 
 
 class Fault(Exception):

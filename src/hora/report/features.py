@@ -7,7 +7,7 @@ from typing import Any
 
 from hora.flow.standing import SWEEP, Step
 from hora.flow.status import spending
-from hora.gates.junit import ITEM_ID
+from hora.gates.verdict import ITEM_ID
 from hora.records.landed import accepted_tests
 from hora.records.task import Task
 from hora.report.sources import Sources, label

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from hora.records.screens import screenshots_of
 from hora.report.sources import Sources
 from hora.report.words import masked
 
@@ -63,7 +64,7 @@ def screens(sources: Sources) -> list[Screen]:
         version, names = sources.evidence(feature.id)[0], [screen.name for screen in feature.screens]
         states = sources.standing.states(feature.id)
         for step in (step for step in states if step.number == 15):
-            folder = sources.store.cache / "screenshots" / version / feature.id / step.repository
+            folder = screenshots_of(sources.store, version, feature.id) / step.repository
             origin = sources.product.origins.get(step.repository)
             for name in sources.standing.subject(step).screens:
                 found.append(screen := Screen(feature.id, masked(name), step.repository, states[step] == "passed"))
